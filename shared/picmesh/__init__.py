@@ -1,0 +1,1 @@
+"""What the services and the gateway both use: contracts, the plug-in interface and its host."""

@@ -1,0 +1,25 @@
+"""The errors that are meant for people. Their messages say what happened and what to do."""
+
+
+class PicmeshError(Exception):
+    """Shown as its message alone, without a traceback."""
+
+
+class BadInput(PicmeshError):
+    """A file, table, query or setting cannot be used. Trying again would not help."""
+
+
+class TooLarge(BadInput):
+    """Input past a stated limit. The message names the limit."""
+
+
+class NotFound(PicmeshError):
+    """The library holds no such thing."""
+
+
+class Unavailable(PicmeshError):
+    """Something that the job needs (a model, an extra, a server, a drive) is missing for now."""
+
+
+class Busy(PicmeshError):
+    """Too much work is waiting. The same request will succeed later."""

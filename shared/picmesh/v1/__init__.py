@@ -1,0 +1,1 @@
+"""Code generated from `protos/picmesh/v1` by `scripts/generate_protos.py`."""
