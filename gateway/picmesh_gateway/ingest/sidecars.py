@@ -1,0 +1,86 @@
+"""Files beside a picture that hold its words: finding them by name, and reading them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from picmesh.errors import TooLarge
+from picmesh.v1.service_pb2 import Text
+
+MAX_SIDECAR_BYTES = 16 * 2**20
+"""Lightroom keeps brush strokes and masks in its sidecars, which makes some of them megabytes."""
+
+_TAKEOUT_CUT = 46
+# Google Photos names an edited copy in the account's language, and numbers names that clash.
+_TAKEOUT_COPY = re.compile(
+    r"(?:-(?:edited|bearbeitet|bewerkt|editado|editat|edytowane|ha editado|modificato|modifié"
+    r"|muokattu|redigeret|redigerad|redigert|編集済み))?(\(\d+\))?$"
+)
+
+
+def pair_sidecars(pictures: Iterable[str], names: Iterable[str]) -> dict[str, list[str]]:
+    """Give each picture in one folder its sidecars among that folder's `names`, best first."""
+    sidecars: dict[str, list[str]] = {}
+    for name in names:
+        if name[-5:].lower().endswith((".xmp", ".json", ".txt")):
+            sidecars.setdefault(_fold(name), []).append(name)
+    if not sidecars:
+        return {picture: [] for picture in pictures}
+    has_json = any(name.endswith(".json") for name in sidecars)
+
+    pairs: dict[str, list[str]] = {}
+    for picture in pictures:
+        found = pairs[picture] = []
+        for candidate in _candidates(_fold(picture), has_json=has_json):
+            if spellings := sidecars.get(candidate):
+                name = _nearest(spellings, picture)
+                if name not in found:
+                    found.append(name)
+    return pairs
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def _nearest(spellings: list[str], picture: str) -> str:
+    """Where both a.xmp and A.xmp exist, a.jpg gets the one that is spelled as it is."""
+    if len(spellings) == 1:
+        return spellings[0]
+    return min(spellings, key=lambda name: (not name.startswith(picture[: name.rfind(".")]), name))
+
+
+def _candidates(name: str, *, has_json: bool) -> Iterator[str]:
+    """The names that a picture's sidecars can have. Its whole name says more than its stem."""
+    stem = name.rpartition(".")[0] or name
+    yield name + ".xmp"
+    yield stem + ".xmp"
+    if has_json:
+        yield name + ".json"
+        yield name + ".supplemental-metadata.json"
+        yield from _takeout_candidates(stem, name[len(stem) :])
+        yield stem + ".json"
+    yield name + ".txt"
+    yield stem + ".txt"
+
+
+def _takeout_candidates(stem: str, extension: str) -> Iterator[str]:
+    originals = [(stem, "")]
+    copy = _TAKEOUT_COPY.search(stem) if "-" in stem or stem.endswith(")") else None
+    if copy and copy[0]:
+        # a-edited.jpg shares a.jpg.json, and the sidecar of a(1).jpg is a.jpg(1).json.
+        originals.append((stem[: copy.start()], copy[1] or ""))
+    for original, number in originals:
+        for infix in ("", ".supplemental-metadata"):
+            yield f"{(original + extension + infix)[:_TAKEOUT_CUT]}{number}.json"
+
+
+def read_sidecar(name: str, content: bytes) -> list[Text]:
+    """The words in a sidecar. Raises `BadInput` if it cannot be read."""
+    if len(content) > MAX_SIDECAR_BYTES:
+        raise TooLarge(f"the sidecar is over the limit of {MAX_SIDECAR_BYTES // 2**20} MB")
+    if name.lower().endswith(".txt"):
+        return [
+            Text(field="caption", value=content.decode(errors="replace").strip(), source="sidecar")
+        ]
+    return []
