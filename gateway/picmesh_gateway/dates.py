@@ -1,0 +1,210 @@
+"""Dates as archives write them: a day, a month, a decade, a range, often with a doubt attached.
+
+A date is read as the period that certainly holds it. "c. 1920" is 1920, "late 1930s" is the whole
+decade, and 01/02/2024 is the year, since it names either of two days.
+"""
+
+import re
+import unicodedata
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
+
+_LONGEST = 100  # characters; anything longer is prose
+
+# English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
+_MONTH_NAMES = (
+    "january januar janner janvier enero gennaio janeiro januari",
+    "february februar fevrier febrero febbraio fevereiro februari",
+    "march marz maerz mrz mars marzo marco maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dicembre dezembro",
+)
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"  # juin or juillet
+}
+_ROMAN_MONTHS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+
+# Words and signs that qualify a date without moving it out of the period that it names.
+_QUALIFIERS = re.compile(
+    r"""(?<![a-z])(?:
+        c|ca|cca|circa|about|around|approx(?:imately)?|probably|possibly|um|vers|hacia
+        |between|from|zwischen|entre|in|on|the|of|de|del|le|ad|ce|dated|copyright
+        |early|mid|late|spring|summer|autumn|fall|winter
+        |(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?
+    )(?![a-z])[.-]?
+    |(?<=\d)(?:st|nd|rd|th|er|eme|e)\b
+    |[\[\]()~%©,]""",
+    re.VERBOSE,
+)
+_CLOCK = re.compile(
+    r"""(?:(?<=\d)t|\s(?:at\s)?)
+    (?P<hour>\d\d?)
+    (?: :(?P<minute>\d\d) (?::(?P<second>\d\d))?
+      | (?<=t\d\d) (?:(?P<packed_minute>\d\d) (?P<packed_second>\d\d)?)?
+      | (?=\s?[ap]\.?m\b) )
+    (?:[.,](?P<fraction>\d+))?
+    (?:\s?(?P<half>[ap])\.?m\b\.?)?
+    (?:\s?(?:z|utc|gmt)\b)? (?:\s?[+-]\d\d(?::?\d\d)?(?![\d-]))?""",
+    re.VERBOSE,
+)
+_YEAR_FIRST = re.compile(
+    r"(\d{4})(?:[-:/.年년 ] ?(\d\d?|[xu]{2})(?:[-:/.月월 ] ?(\d\d?|[xu]{2}))?)?[年月日년월일]?"
+)
+_PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)")
+_DECADE = re.compile(r"(\d{3})(?:0 ?['’]?s|0 jahre|[-xu_?])\??")
+# "1800s" is the century. In a picture archive, "1900s" and "2000s" are decades.
+_HUNDREDS = re.compile(r"(?:(\d\d)[-xu_?]{2}|(1[0-8])00['’]?s)\??")
+_CENTURY = re.compile(r"(\d\d?)\.?[ -]?(?:century|cent|jahrhundert|jh|siecle|eeuw)")
+_RANGE_SIGN = re.compile(r"\.\.|[-/–—]|\b(?:to|and|or|until|bis|und|et)\b")
+_WORD = re.compile(r"\d+|[^\d\s./–—?-]+")
+
+
+class Period(NamedTuple):
+    """The days from `first` to `last`, both included."""
+
+    first: date
+    last: date
+
+
+def parse_period(text: str) -> Period | None:
+    """The period that `text` names. None if it is no date, or has an open end ("before 1920")."""
+    words = _plain(text)
+    words = " ".join(_QUALIFIERS.sub(" ", _CLOCK.sub(" ", words)).split()).strip(". ")
+    return _single(words) or _range(words)
+
+
+def parse_moment(text: str) -> datetime | None:
+    """The local time that `text` gives, without its zone, or else the start of its period."""
+    period = parse_period(text)
+    if period is None:
+        return None
+    clock = _CLOCK.search(_plain(text)) if period.first == period.last else None
+    return datetime.combine(period.first, _time(clock) if clock else time.min)
+
+
+def _plain(text: str) -> str:
+    """Lower case, without accents or the padding that EXIF allows."""
+    text = text.strip("\0 \t\r\n")
+    if len(text) > _LONGEST:
+        return ""
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        text = unicodedata.normalize("NFC", text)
+    return text.lower()
+
+
+def _time(clock: re.Match[str]) -> time:
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
+    try:
+        return time(
+            hour,
+            int(clock["minute"] or clock["packed_minute"] or 0),
+            int(clock["second"] or clock["packed_second"] or 0),
+            int((clock["fraction"] or "").ljust(6, "0")[:6]),
+        )
+    except ValueError:
+        return time.min
+
+
+def _single(text: str) -> Period | None:
+    """One day, month, year, decade or century."""
+    if match := _HUNDREDS.fullmatch(text):
+        return _years(int(match[1] or match[2]) * 100, 100)
+    if match := _DECADE.fullmatch(text):
+        return _years(int(match[1]) * 10, 10)
+    text = text.strip("?. ")
+    if match := _CENTURY.fullmatch(text):
+        return _years((int(match[1]) - 1) * 100, 100)
+    if match := _YEAR_FIRST.fullmatch(text) or _PACKED.fullmatch(text):
+        year, month, day = (int(part) if part and part.isdigit() else 0 for part in match.groups())
+        if re.fullmatch(r"\d{4}/\d\d", text) and month == year % 100 + 1:
+            return None  # 1911/12 is a range
+        return _calendar(year, month, day)
+    return _spelled(_WORD.findall(text))
+
+
+def _spelled(words: list[str]) -> Period | None:
+    """A year with a month, named or in figures, and perhaps a day, in any usual order."""
+    years = [word for word in words if len(word) == 4 and word.isdecimal()]
+    figures = [int(word) for word in words if len(word) <= 2 and word.isdecimal()]
+    months = [month for word in words if (month := _month(word))]
+    if len(years) != 1 or 1 + len(figures) + len(months) != len(words):
+        return None
+    year = int(years[0])
+    match months, figures:
+        case [month], []:
+            return _calendar(year, month)
+        case [month], [day]:
+            return _calendar(year, month, day)
+        case [], [month] if words[-1] == years[0]:
+            return _calendar(year, month)
+        case [], [one, other] if words[-1] == years[0]:
+            readings = {_calendar(year, one, other), _calendar(year, other, one)} - {None}
+            return _calendar(year) if len(readings) > 1 else next(iter(readings), None)
+    return None
+
+
+def _month(word: str) -> int | None:
+    return _ROMAN_MONTHS.index(word) + 1 if word in _ROMAN_MONTHS else _MONTHS.get(word)
+
+
+def _range(text: str) -> Period | None:
+    """Two dates, of which one may leave out what they share: "1914-18", "3-5 May 1921"."""
+    for sign in _RANGE_SIGN.finditer(text):
+        left, right = text[: sign.start()].strip(), text[sign.end() :].strip()
+        if not left or not right:
+            continue
+        start, end = _single(left), _single(right)
+        if re.fullmatch(r"\d{4}s?\??", left) and re.fullmatch(r"\d\ds?\??", right):
+            end = _single(left[:2] + right)
+        elif start is None:
+            start, end = _shared(left, right, end)
+        if start and end and start.first <= end.first:
+            return Period(start.first, max(start.last, end.last))
+    return None
+
+
+def _shared(left: str, right: str, end: Period | None) -> tuple[Period | None, Period | None]:
+    """Complete a start that lacks its year, and whichever side lacks the month or "century"."""
+    first, second = _WORD.findall(left), _WORD.findall(right)
+    if all(word.isdecimal() for word in first + second):
+        return None, None  # figures alone that make no date, such as 31/02/2024
+    if len(first) == 1:
+        return _single(" ".join(first + second[1:])) or _spelled(first + second[-1:]), end
+    if len(second) == 2 and second[0].isdecimal():  # May 3-5, 1921
+        end = _spelled(first[:1] + second)
+    return _spelled(first + second[-1:]), end
+
+
+def _years(first: int, count: int) -> Period | None:
+    start, end = _calendar(first), _calendar(first + count - 1)
+    return Period(start.first, end.last) if start and end else None
+
+
+def _calendar(year: int, month: int = 0, day: int = 0) -> Period | None:
+    """A year, month or day. Zero stands for a part that is not known, as in IPTC."""
+    # Beyond these, four digits are a serial number or a placeholder such as 0000 or 9999.
+    if not 1000 <= year < 2200:
+        return None
+    try:
+        if not month:
+            return None if day > 12 else Period(date(year, 1, 1), date(year, 12, 31))
+        first = date(year, month, day or 1)
+    except ValueError:
+        return None
+    if day:
+        return Period(first, first)
+    return Period(first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1))

@@ -1,0 +1,1 @@
+"""Caption tables: reading them, matching their rows to pictures, and writing them."""
