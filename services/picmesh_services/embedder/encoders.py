@@ -1,0 +1,75 @@
+"""Pictures and texts to vectors, prepared as the model's publisher prepares them."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from sentencepiece import SentencePieceProcessor
+
+from picmesh.errors import Unavailable
+from picmesh.plugin import Context
+from picmesh_services.embedder.cache import built_once
+from picmesh_services.embedder.model import (
+    REVISIONS,
+    SHA256,
+    SIDE,
+    TEXT_LENGTH,
+    TOKEN_TABLE,
+    VOCABULARY,
+    WEIGHTS,
+    WIDTH,
+    Precision,
+)
+from picmesh_services.embedder.runtime import CPU, Tower
+
+
+def prepare(precision: Precision, context: Context) -> Path:
+    """The folder that the encoders load from. Only the first call needs the publisher's files."""
+    name = f"{SHA256[WEIGHTS][:12]}-{precision}-{REVISIONS[precision]}"
+    folder = context.cache / "embedder" / name
+    try:
+        return built_once(folder, partial(_build, precision, context))
+    except OSError as error:
+        raise Unavailable(
+            f"Cannot prepare the encoder in {folder.parent}, which must be writable and have "
+            f"about 1 GB free: {error}"
+        ) from error
+
+
+def _build(precision: Precision, context: Context, folder: Path) -> None:
+    # Imported here because onnx and the hub's client would slow down every later start.
+    from picmesh_services.embedder.build import build
+
+    build(folder, precision, context.models, context.report)
+
+
+def squash(picture: Image.Image) -> NDArray[np.uint8]:
+    """The whole picture as the model sees it, shape (SIDE, SIDE, 3)."""
+    rgb = picture if picture.mode == "RGB" else picture.convert("RGB")
+    return np.asarray(rgb.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+
+
+def token_ids(vocabulary: SentencePieceProcessor, text: str) -> list[int]:
+    """Exactly TEXT_LENGTH ids: the text in lower case, cut to fit, then its end mark and padding."""
+    ids = [*vocabulary.encode(text.lower())[: TEXT_LENGTH - 1], vocabulary.eos_id()]
+    return ids + [vocabulary.pad_id()] * (TEXT_LENGTH - len(ids))
+
+
+class ImageEncoder:
+    def __init__(self, folder: Path, threads: int, provider: str = CPU) -> None:
+        self._tower = Tower(folder / "image.onnx", threads, provider)
+
+    def __call__(self, picture: Image.Image) -> NDArray[np.float32]:
+        return self._tower(squash(picture))
+
+
+class TextEncoder:
+    def __init__(self, folder: Path, threads: int, provider: str = CPU) -> None:
+        self.vocabulary = SentencePieceProcessor(model_file=str(folder / VOCABULARY))
+        self._table = np.memmap(folder / TOKEN_TABLE, "<f2", "r").reshape(-1, WIDTH)
+        self._tower = Tower(folder / "text.onnx", threads, provider)
+
+    def __call__(self, text: str) -> NDArray[np.float32]:
+        return self._tower(self._table[token_ids(self.vocabulary, text)].astype(np.float32))

@@ -1,0 +1,42 @@
+"""Plugs the encoders into the service contract."""
+
+from io import BytesIO
+
+from PIL import Image
+
+from picmesh.errors import BadInput
+from picmesh.plugin import Context, Service
+from picmesh.v1.service_pb2 import Clause, Interpretation, Output, Task
+from picmesh.vectors import pack
+from picmesh_services.embedder.encoders import ImageEncoder, TextEncoder, prepare
+from picmesh_services.embedder.model import SPACE, Precision
+from picmesh_services.embedder.names import find_names
+from picmesh_services.embedder.runtime import CPU, best_provider
+
+
+class Embedder(Service):
+    def __init__(self, precision: Precision, context: Context) -> None:
+        provider = best_provider()
+        # The short cuts of `fast` are made for a CPU. A GPU has no kernels for their integer
+        # operators, and no need of them.
+        folder = prepare(precision if provider == CPU else "exact", context)
+        if "analyze" in context.calls:
+            self._image = ImageEncoder(folder, context.threads, provider)
+        if "interpret" in context.calls:
+            self._text = TextEncoder(folder, context.threads, provider)
+
+    def analyze(self, task: Task) -> Output:
+        try:
+            preview = Image.open(BytesIO(task.preview), formats=["JPEG"])
+            preview.load()
+        except (OSError, Image.DecompressionBombError) as error:
+            raise BadInput(f"The preview is not a readable JPEG: {error}") from error
+        return Output(vector=pack(self._image(preview), SPACE))
+
+    def interpret(self, clause: Clause) -> Interpretation:
+        vector = self._text(clause.text)
+        return Interpretation(
+            vector=pack(vector, SPACE),
+            good=0.07,
+            names=find_names(clause.text, self._text.vocabulary),
+        )
