@@ -2,68 +2,23 @@
 
 from collections.abc import Iterable
 
-import filetype
+from picmesh.metadata.signatures import HEAD_BYTES, identify
 
-SNIFF_BYTES = 256
+SNIFF_BYTES = HEAD_BYTES
 """How much of the start of a file `looks_like_picture` wants."""
 
-_RAW = frozenset(
-    [
-        "3fr",
-        "arw",
-        "cr2",
-        "cr3",
-        "crw",
-        "dcr",
-        "dng",
-        "erf",
-        "fff",
-        "iiq",
-        "kdc",
-        "mef",
-        "mos",
-        "mrw",
-        "nef",
-        "nrw",
-        "orf",
-        "pef",
-        "raf",
-        "rw2",
-        "rwl",
-        "sr2",
-        "srf",
-        "srw",
-        "x3f",
-    ]
-)
+_RAW = {
+    *("3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "fff", "iiq", "kdc", "mef", "mos"),
+    *("mrw", "nef", "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srf", "srw", "x3f"),
+}
 # What a camera writes beside a RAW, best first: a JPEG can be read without an extra.
 _DEVELOPED = ("jpg", "jpeg", "jpe", "heic", "heif", "hif")
-_PICTURES = _RAW.union(
-    _DEVELOPED,
-    [
-        "apng",
-        "avif",
-        "bmp",
-        "gif",
-        "j2c",
-        "j2k",
-        "jfif",
-        "jp2",
-        "jpf",
-        "jpx",
-        "jxl",
-        "mpo",
-        "png",
-        "tif",
-        "tiff",
-        "webp",
-    ],
-)
-# As `filetype` names them. It also knows icons, drawings and editors' documents.
-_SNIFFED = frozenset(
-    ["apng", "avif", "cr2", "gif", "heic", "jpg", "jpx", "jxl", "png", "tif", "webp"]
-)
-_BMP_HEADER_SIZES = {size.to_bytes(4, "little") for size in (12, 40, 52, 56, 64, 108, 124)}
+_PICTURES = {
+    *_RAW,
+    *_DEVELOPED,
+    *("apng", "avif", "bmp", "gif", "jfif", "jxl", "mpo", "png", "tif", "tiff", "webp"),
+    *("j2c", "j2k", "jp2", "jpf", "jpx"),
+}
 
 
 def named_as_picture(name: str) -> bool:
@@ -76,13 +31,7 @@ def named_as_raw(name: str) -> bool:
 
 def looks_like_picture(head: bytes) -> bool:
     """Whether a file that starts with `head` is in a format that the decoder knows."""
-    kind = filetype.image_match(head)
-    if kind is None:
-        return False
-    if kind.extension == "bmp":
-        # Its signature is only "BM", with which a list of cars may start too.
-        return head[14:18] in _BMP_HEADER_SIZES
-    return kind.extension in _SNIFFED
+    return identify(head) is not None
 
 
 def pair_raws(pictures: Iterable[str]) -> dict[str, str]:

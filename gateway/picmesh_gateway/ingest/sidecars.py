@@ -1,15 +1,23 @@
 """Files beside a picture that hold its words: finding them by name, and reading them."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
 
-from picmesh.errors import TooLarge
+from picmesh.errors import BadInput, TooLarge
+from picmesh.metadata import xmp
+from picmesh.metadata.values import Entry, position, to_texts
+from picmesh.text import decode
 from picmesh.v1.service_pb2 import Text
+from picmesh_gateway.ingest.recognition import named_as_picture
 
 MAX_SIDECAR_BYTES = 16 * 2**20
 """Lightroom keeps brush strokes and masks in its sidecars, which makes some of them megabytes."""
 
+_EPOCH = datetime(1970, 1, 1)
 _TAKEOUT_CUT = 46
 # Google Photos names an edited copy in the account's language, and numbers names that clash.
 _TAKEOUT_COPY = re.compile(
@@ -79,8 +87,60 @@ def read_sidecar(name: str, content: bytes) -> list[Text]:
     """The words in a sidecar. Raises `BadInput` if it cannot be read."""
     if len(content) > MAX_SIDECAR_BYTES:
         raise TooLarge(f"the sidecar is over the limit of {MAX_SIDECAR_BYTES // 2**20} MB")
-    if name.lower().endswith(".txt"):
-        return [
-            Text(field="caption", value=content.decode(errors="replace").strip(), source="sidecar")
-        ]
-    return []
+    if not (text := decode(content).strip()):
+        return []
+    read = _READERS.get(name.rpartition(".")[2].lower())
+    if read is None:
+        raise BadInput("a sidecar's name ends in .xmp, .json or .txt")
+    return to_texts({"sidecar": read(text)})
+
+
+def _read_xmp(text: str) -> Iterator[Entry]:
+    packet = xmp.parse(text)
+    if packet.damage:
+        raise BadInput(f"the sidecar cannot be read: {packet.damage}")
+    return packet.entries()
+
+
+def _read_caption(text: str) -> Iterator[Entry]:
+    yield "caption", text
+
+
+def _read_takeout(text: str) -> Iterator[Entry]:
+    try:
+        # Not strict, because a description that was edited by hand may hold a real line break.
+        document = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"the sidecar cannot be read: it is not valid JSON ({error})") from error
+    match document:
+        # The title is the picture's file name. An album's file has a title and a description too.
+        case {"photoTakenTime": _} | {"creationTime": {"timestamp": _}}:
+            return _takeout_entries(document)
+        case {"title": str(title)} if named_as_picture(title):
+            return _takeout_entries(document)
+    return iter(())
+
+
+def _takeout_entries(photo: dict[str, object]) -> Iterator[Entry]:
+    match photo:
+        case {"description": str() | int() as caption}:
+            yield "caption", str(caption)
+    match photo:
+        case {"photoTakenTime": {"timestamp": str() | int() | float() as seconds}}:
+            with suppress(ValueError, OverflowError):
+                yield "date", (_EPOCH + timedelta(seconds=float(seconds))).isoformat()
+    # geoData is the place that the user set, geoDataExif the camera's.
+    for key in ("geoData", "geoDataExif"):
+        match photo.get(key):
+            case {"latitude": latitude, "longitude": longitude}:
+                with suppress(TypeError, ValueError, OverflowError):
+                    yield "gps", position(float(latitude), float(longitude))
+    for key, field in (("people", "people"), ("tags", "keywords")):
+        items = photo.get(key)
+        for item in items if isinstance(items, list) else ():
+            match item:
+                case {"name": str(name)} | str(name):
+                    yield field, name
+
+
+_READERS = {"xmp": _read_xmp, "json": _read_takeout, "txt": _read_caption}

@@ -6,7 +6,7 @@ from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_ORIGINAL, Description, Field
 from picmesh_services.decoder.formats import EXTRAS, FORMATS
 
-_REVISION = "1"
+_REVISION = "2"
 
 
 class DecoderPlugin(Plugin):
@@ -50,4 +50,4 @@ class DecoderPlugin(Plugin):
     def load(self, context: Context) -> Service:
         from picmesh_services.decoder.service import Decoder
 
-        return Decoder()
+        return Decoder(turn=context.cache / "decoder.lock")

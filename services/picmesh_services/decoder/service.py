@@ -1,39 +1,76 @@
 """From an original to the decoder's output."""
 
-import io
 import os
+from pathlib import Path
 
-from PIL import Image, ImageOps
-
-from picmesh.errors import BadInput
+from picmesh.errors import TooLarge
 from picmesh.plugin import Service
 from picmesh.v1.service_pb2 import Output, Picture, Tag, Task
+from picmesh_services.decoder import preview, reading
+from picmesh_services.decoder.colour import is_transparent
 from picmesh_services.decoder.formats import FORMATS
+from picmesh_services.decoder.geometry import upright_size
+from picmesh_services.decoder.limits import MAX_PREVIEW_SIDE
+from picmesh_services.decoder.readers.job import Decoded, Job
+
+_COLOUR_MODELS = {"L": "grey", "LA": "grey", "CMYK": "cmyk"}
 
 
 class Decoder(Service):
+    def __init__(self, turn: Path) -> None:
+        """`turn` is the lock file by which decoders take turns with very large pictures."""
+        self._turn = turn
+
     def analyze(self, task: Task) -> Output:
-        side = task.preview_side or 640
-        try:
-            with Image.open(os.fsdecode(task.original.path)) as image:
-                known = FORMATS[(image.format or "").lower().replace("mpo", "jpeg")]
-                width, height = image.size
-                if image.getexif().get(274, 1) > 4:
-                    width, height = height, width
-                image.thumbnail((side, side), reducing_gap=1)
-                upright = ImageOps.exif_transpose(image).convert("RGB")
-        except (OSError, KeyError, SyntaxError, ValueError) as error:
-            raise BadInput("not a picture, or damaged") from error
-        upright.info.clear()
-        upright.save(preview := io.BytesIO(), "JPEG", quality=85)
-        return Output(
-            picture=Picture(
-                width=width,
-                height=height,
-                media_type=known.media_type,
-                parts=1,
-                preview=preview.getvalue(),
-            ),
-            numbers={"width": width, "height": height, "megapixels": width * height / 1e6},
-            tags=[Tag(field="type", value=known.name)],
-        )
+        side = task.preview_side or preview.USUAL_SIDE
+        if side > MAX_PREVIEW_SIDE:
+            raise TooLarge(f"a preview is limited to {MAX_PREVIEW_SIDE:,} pixels a side")
+        with Path(os.fsdecode(task.original.path)).open("rb") as file:
+            # Inside, because the tags of a TIFF are read only when they are asked for.
+            return _output(reading.read(Job(file, task.original.part, side, self._turn)))
+
+
+def _output(decoded: Decoded) -> Output:
+    width, height = upright_size(decoded.size, decoded.orientation)
+    if isinstance(decoded.pixels, bytes):
+        jpeg, mode, transparent = decoded.pixels, "RGB", False
+    else:
+        jpeg = preview.encode(decoded.pixels, decoded.profile, decoded.orientation)
+        mode, transparent = decoded.pixels.mode, is_transparent(decoded.pixels)
+    raised = {
+        "animated": decoded.frames > 1,
+        "multipage": decoded.pages > 1,
+        "transparent": transparent,
+        "truncated": decoded.truncated,
+    }
+    flags = [flag for flag in raised if raised[flag]]
+    shape = "landscape" if width > height else "portrait" if height > width else "square"
+
+    output = Output(
+        picture=Picture(
+            width=width,
+            height=height,
+            media_type=FORMATS[decoded.format].media_type,
+            parts=decoded.pages,
+            preview=jpeg,
+        ),
+        numbers={"width": width, "height": height, "megapixels": width * height / 1e6},
+        tags=[
+            Tag(field="type", value=decoded.format),
+            Tag(field="orientation", value=shape),
+            *(Tag(field="flag", value=flag) for flag in flags),
+        ],
+        texts=decoded.blocks.texts(),
+    )
+    output.facts.update(
+        {
+            "format": decoded.format,
+            "mode": _COLOUR_MODELS.get(mode, "rgb"),
+            "frames": decoded.frames,
+            "pages": decoded.pages,
+            "flags": flags,
+        }
+    )
+    if decoded.bits:
+        output.facts["bits"] = decoded.bits
+    return output

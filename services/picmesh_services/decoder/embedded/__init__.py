@@ -1,0 +1,1 @@
+"""The words that cameras and editors write into a picture's file."""

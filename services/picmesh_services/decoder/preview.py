@@ -1,0 +1,29 @@
+"""The preview: an upright sRGB JPEG without metadata."""
+
+import io
+
+from PIL import Image
+
+from picmesh_services.decoder.colour import to_srgb
+from picmesh_services.decoder.geometry import Size, upright
+
+USUAL_SIDE = 640
+
+# The encoder sees 224 x 224 pixels. In a picture not much larger, it sees every artefact too.
+_SMALL_PIXELS = 360 * 360
+
+
+def reduced(image: Image.Image, size: Size) -> Image.Image:
+    """`image` at `size`, or as it is if it is no larger."""
+    if image.width <= size[0] and image.height <= size[1]:
+        return image
+    return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+
+
+def encode(image: Image.Image, profile: bytes, orientation: int) -> bytes:
+    image = upright(to_srgb(image, profile), orientation)
+    image.info = {}  # Pillow would copy the comment.
+    small = image.width * image.height <= _SMALL_PIXELS
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=95 if small else 85, subsampling="4:4:4" if small else "4:2:0")
+    return jpeg.getvalue()

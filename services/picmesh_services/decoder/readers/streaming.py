@@ -1,0 +1,49 @@
+"""Pixels through libvips, which reduces a PNG or TIFF as it reads it and never holds it whole."""
+
+import logging
+import os
+from typing import Any
+
+import pyvips
+from PIL import Image
+
+from picmesh_services.decoder.colour import from_samples
+from picmesh_services.decoder.readers.job import Job
+
+# The host runs one decoder for each core, and no file is read twice.
+pyvips.concurrency_set(1)
+pyvips.cache_set_max(0)
+logging.getLogger("pyvips").setLevel(logging.ERROR)
+
+
+def pixels(job: Job, loader: str, **options: Any) -> tuple[Image.Image, bytes]:
+    """The picture at the preview's size, and its ICC profile. Raises `OSError` if it is damaged."""
+    os.lseek(job.file.fileno(), 0, os.SEEK_SET)
+    try:
+        # By descriptor, because libvips reads options from a name's brackets and wants UTF-8.
+        source = pyvips.Source.new_from_descriptor(job.file.fileno())
+        image = pyvips.Operation.call(loader, source, access="sequential", **options)
+        profile = image.get("icc-profile-data") if image.get_typeof("icc-profile-data") else b""
+        if image.interpretation in ("lab", "labs", "labq"):
+            image, profile = image.colourspace("srgb"), b""
+        samples = _reduce(image, *job.target((image.width, image.height))).numpy()
+    except pyvips.Error as error:
+        raise OSError(error.detail.strip().partition("\n")[0].rpartition(": ")[2]) from error
+    return from_samples(samples, cmyk=image.interpretation == "cmyk"), profile
+
+
+def display_p3() -> bytes:
+    return bytes(pyvips.Operation.call("profile_load", "p3"))
+
+
+def _reduce(image: pyvips.Image, width: int, height: int) -> pyvips.Image:
+    if (width, height) == (image.width, image.height):
+        return image
+
+    def resize(large: pyvips.Image) -> pyvips.Image:
+        return large.resize(width / image.width, vscale=height / image.height, kernel="cubic")
+
+    if not image.hasalpha():
+        return resize(image)
+    # Otherwise the colour of invisible pixels would bleed into the visible ones.
+    return resize(image.premultiply()).unpremultiply().cast(image.format)
