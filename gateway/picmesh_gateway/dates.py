@@ -34,17 +34,19 @@ _MONTHS = {
     if name[:length] != "jui"  # juin or juillet
 }
 _ROMAN_MONTHS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+_ORDINALS = {"seventeenth": 17, "eighteenth": 18, "nineteenth": 19, "twentieth": 20}
 
 # Words and signs that qualify a date without moving it out of the period that it names.
 _QUALIFIERS = re.compile(
     r"""(?<![a-z])(?:
-        c|ca|cca|circa|about|around|approx(?:imately)?|probably|possibly|um|vers|hacia
+        c(?!\.?$)|ca|cca|circa|about|around|approx(?:imately)?|probably|possibly|um|vers|hacia
         |between|from|zwischen|entre|in|on|the|of|de|del|le|ad|ce|dated|copyright
         |early|mid|late|spring|summer|autumn|fall|winter
         |(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?
     )(?![a-z])[.-]?
-    |(?<=\d)(?:st|nd|rd|th|er|eme|e)\b
-    |[\[\]()~%©,]""",
+    |(?<=\d)(?:st|nd|rd|th|eme|e)\b | (?<=\b1)er\b
+    |(?<=\d{4}-\d\d-\d\d)(?:z|[+-]\d\d:\d\d)$
+    |[\[\]()~%©]""",
     re.VERBOSE,
 )
 _CLOCK = re.compile(
@@ -55,19 +57,22 @@ _CLOCK = re.compile(
       | (?=\s?[ap]\.?m\b) )
     (?:[.,](?P<fraction>\d+))?
     (?:\s?(?P<half>[ap])\.?m\b\.?)?
-    (?:\s?(?:z|utc|gmt)\b)? (?:\s?[+-]\d\d(?::?\d\d)?(?![\d-]))?""",
+    (?:\s?(?: z\b | utc\b | (?!oct|sept)[a-z]{2,3}t\b | [+-]\d\d(?::?\d\d)?(?![\d/.-]) ))*""",
     re.VERBOSE,
 )
 _YEAR_FIRST = re.compile(
     r"(\d{4})(?:[-:/.年년 ] ?(\d\d?|[xu]{2})(?:[-:/.月월 ] ?(\d\d?|[xu]{2}))?)?[年月日년월일]?"
 )
 _PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)")
-_DECADE = re.compile(r"(\d{3})(?:0 ?['’]?s|0 jahre|[-xu_?])\??")
+_ISO_WEEK = re.compile(r"(\d{4})-?w(\d\d)(?:-?(\d))?")
+_DECADE = re.compile(r"(\d{3})(?:0 ?['’]?s|0er(?: jahre)?|[-xu_?])\??")
 # "1800s" is the century. In a picture archive, "1900s" and "2000s" are decades.
 _HUNDREDS = re.compile(r"(?:(\d\d)[-xu_?]{2}|(1[0-8])00['’]?s)\??")
-_CENTURY = re.compile(r"(\d\d?)\.?[ -]?(?:century|cent|jahrhundert|jh|siecle|eeuw)")
-_RANGE_SIGN = re.compile(r"\.\.|[-/–—]|\b(?:to|and|or|until|bis|und|et)\b")
-_WORD = re.compile(r"\d+|[^\d\s./–—?-]+")
+_CENTURY_WORDS = ("century", "centuries", "cent", "c", "jahrhundert", "jh", "siecle", "eeuw")
+_RANGE_SIGN = re.compile(r"\.\.|[-/–—,&]|\b(?:to|and|or|until|bis|und|et)\b")
+# A start, and the last two figures of the end: 1914-18, 1920s-30s, 1921-03-12/15.
+_SHORT_RANGE = re.compile(r"(\d\d|\d{4}-\d\d-)\d\ds?\?? (\d\ds?)\??")
+_WORD = re.compile(r"\d+|[^\d\s.,/–—?-]+")
 
 
 class Period(NamedTuple):
@@ -80,7 +85,7 @@ class Period(NamedTuple):
 def parse_period(text: str) -> Period | None:
     """The period that `text` names. None if it is no date, or has an open end ("before 1920")."""
     words = _plain(text)
-    words = " ".join(_QUALIFIERS.sub(" ", _CLOCK.sub(" ", words)).split()).strip(". ")
+    words = " ".join(_QUALIFIERS.sub(" ", _CLOCK.sub(" ", words)).split()).strip("., ")
     return _single(words) or _range(words)
 
 
@@ -125,21 +130,25 @@ def _single(text: str) -> Period | None:
         return _years(int(match[1] or match[2]) * 100, 100)
     if match := _DECADE.fullmatch(text):
         return _years(int(match[1]) * 10, 10)
-    text = text.strip("?. ")
-    if match := _CENTURY.fullmatch(text):
-        return _years((int(match[1]) - 1) * 100, 100)
+    text = text.strip("?., ")
     if match := _YEAR_FIRST.fullmatch(text) or _PACKED.fullmatch(text):
         year, month, day = (int(part) if part and part.isdigit() else 0 for part in match.groups())
-        if re.fullmatch(r"\d{4}/\d\d", text) and month == year % 100 + 1:
-            return None  # 1911/12 is a range
+        if text == f"{year}/{(year + 1) % 100:02}":
+            return _years(year, 2)  # a season, as in 1911/12
         return _calendar(year, month, day)
-    return _spelled(_WORD.findall(text))
+    if match := _ISO_WEEK.fullmatch(text):
+        return _week(*match.groups())
+    words = _WORD.findall(text)
+    if len(words) == 2 and _part(words[1]) == "century":
+        ordinal = int(words[0]) if words[0].isdecimal() else _ORDINALS.get(words[0], 0)
+        return _years((ordinal - 1) * 100, 100)
+    return _spelled(words)
 
 
 def _spelled(words: list[str]) -> Period | None:
     """A year with a month, named or in figures, and perhaps a day, in any usual order."""
-    years = [word for word in words if len(word) == 4 and word.isdecimal()]
-    figures = [int(word) for word in words if len(word) <= 2 and word.isdecimal()]
+    years = [word for word in words if _part(word) == "year"]
+    figures = [int(word) for word in words if _part(word) == "figure"]
     months = [month for word in words if (month := _month(word))]
     if len(years) != 1 or 1 + len(figures) + len(months) != len(words):
         return None
@@ -161,32 +170,43 @@ def _month(word: str) -> int | None:
     return _ROMAN_MONTHS.index(word) + 1 if word in _ROMAN_MONTHS else _MONTHS.get(word)
 
 
+def _part(word: str) -> str | None:
+    """What part of a date a word can be."""
+    if word.isdecimal():
+        return {1: "figure", 2: "figure", 4: "year"}.get(len(word))
+    return "century" if word in _CENTURY_WORDS else "month" if _month(word) else None
+
+
 def _range(text: str) -> Period | None:
-    """Two dates, of which one may leave out what they share: "1914-18", "3-5 May 1921"."""
+    """Two dates, either of which may leave out what they share."""
     for sign in _RANGE_SIGN.finditer(text):
         left, right = text[: sign.start()].strip(), text[sign.end() :].strip()
-        if not left or not right:
-            continue
-        start, end = _single(left), _single(right)
-        if re.fullmatch(r"\d{4}s?\??", left) and re.fullmatch(r"\d\ds?\??", right):
-            end = _single(left[:2] + right)
-        elif start is None:
-            start, end = _shared(left, right, end)
+        if short := _SHORT_RANGE.fullmatch(f"{left} {right}"):
+            right = short[1] + short[2]
+        start, end = _completed(left, right), _completed(right, left)
         if start and end and start.first <= end.first:
             return Period(start.first, max(start.last, end.last))
     return None
 
 
-def _shared(left: str, right: str, end: Period | None) -> tuple[Period | None, Period | None]:
-    """Complete a start that lacks its year, and whichever side lacks the month or "century"."""
-    first, second = _WORD.findall(left), _WORD.findall(right)
-    if all(word.isdecimal() for word in first + second):
-        return None, None  # figures alone that make no date, such as 31/02/2024
-    if len(first) == 1:
-        return _single(" ".join(first + second[1:])) or _spelled(first + second[-1:]), end
-    if len(second) == 2 and second[0].isdecimal():  # May 3-5, 1921
-        end = _spelled(first[:1] + second)
-    return _spelled(first + second[-1:]), end
+def _completed(side: str, other: str) -> Period | None:
+    """One side of "May 3-5, 1921" or "19th-20th century", with what it lacks from the other."""
+    words, others = _WORD.findall(side), _WORD.findall(other)
+    parts = set(map(_part, words))
+    lacking = ({"year", "century", "month"} if "figure" in parts else {"year", "century"}) - parts
+    borrowed = [word for word in others if _part(word) in lacking]
+    # Figures alone are not completed: that would make a range of a faulty date like 2024-13-01.
+    named = not {"month", "century"}.isdisjoint(map(_part, words + others))
+    whole = _single(" ".join(words + borrowed)) if words and borrowed and named else None
+    return whole or _single(side)
+
+
+def _week(year: str, week: str, day: str | None) -> Period | None:
+    try:
+        first, last = (date.fromisocalendar(int(year), int(week), int(day or n)) for n in (1, 7))
+    except ValueError:
+        return None
+    return Period(first, last)
 
 
 def _years(first: int, count: int) -> Period | None:

@@ -5,12 +5,20 @@ from collections.abc import Iterable, Iterator
 
 Number = tuple[str, ...]
 
-# A run of letters, or of digits without its leading zeros.
-_PART = re.compile(r"0*(\d+)|([^\W\d_]+)")
+# A run of digits without its leading zeros, or of anything else but separators.
+_PART = re.compile(r"0*(\d+)|([^\d\s._/,:;()#–-]+)")
 _YEAR = re.compile(r"(?:1[6-9]|20)\d\d")
-_VIEWS = frozenset(
-    ("recto", "verso", "r", "v", "front", "back", "obverse", "reverse", "side", "top", "bottom")
-) | {"detail", "view", "page", "master", "access", "print", "web", "thumb", "crop"}
+_VIEW = re.compile(
+    "recto|verso|r|v|front|back|obverse|reverse|side|top|bottom|detail|view|page"
+    "|master|access|print|web|thumb|crop"
+)
+_NAMED_VIEW = re.compile(rf"(.*\d[a-z]?)[ ._-]+(?:{_VIEW.pattern})[ ._-]?\d{{0,3}}")
+
+
+def without_view(stem: str) -> str | None:
+    """`p12` for `p12_verso` or `p12-detail-2`. None if the stem names no view."""
+    match = _NAMED_VIEW.fullmatch(stem)
+    return match[1] if match else None
 
 
 def number_of(name: str) -> Number:
@@ -34,11 +42,11 @@ class Catalogue:
                 if self._is_view(number, rest):
                     yield number
                 # A row for the verso adds to its object's. A row for part 4a stands alone.
-                if number[-1] not in _VIEWS:
+                if not _VIEW.fullmatch(number[-1]):
                     return
 
     def _is_view(self, number: Number, rest: Number) -> bool:
-        if not rest or rest[0] in _VIEWS:
+        if not rest or _VIEW.fullmatch(rest[0]):
             return True
         if rest[0].isdecimal():
             # 1987.12 is a whole gift, and 1987_12_4 one of its objects.

@@ -14,7 +14,7 @@ from picmesh.errors import BadInput
 from picmesh_gateway.tables import limits
 from picmesh_gateway.tables.grid import HEAD, Grid, Line, find_header, split_header
 from picmesh_gateway.tables.headings import likeness
-from picmesh_gateway.tables.names import names_picture
+from picmesh_gateway.tables.names import stem_of
 
 _DELIMITERS = ",\t;|"
 _DECLARATION = re.compile(r'"?sep=([^\w"\n])"?[,;\t]*\n', re.IGNORECASE)
@@ -77,18 +77,34 @@ def _checked(grid: Grid, delimiter: str) -> Iterator[Line]:
                 f"line {line.number} has more cells than the header's {width}: {extra[:60]!r} is "
                 f"left over. Put quotes around a cell that holds {delimiter!r}, or add a heading."
             )
-        for cell in line.cells:
-            if "\n" in cell and _holds_rows(cell, delimiter):
-                raise _open_quote(line.number, cell)
+        joined = delimiter.join(line.cells)
+        if "\n" in joined and _holds_rows(joined, delimiter):
+            raise _open_quote(line.number, next(cell for cell in line.cells if "\n" in cell))
         yield line
 
 
-def _holds_rows(cell: str, delimiter: str) -> bool:
-    """Whether an unclosed quote has run on to a later one, such as the inch sign in `8x10"`."""
-    return any(
-        delimiter in line and any(map(names_picture, line.split(delimiter)))
-        for line in cell.split("\n")[1:]
+def _holds_rows(text: str, delimiter: str) -> bool:
+    """Whether an unclosed quote has run on to a later one, such as the inch sign in `8x10"`.
+
+    That is valid CSV. What gives it away is a second line with a name in the same column.
+    """
+    first, *others = (
+        {
+            (column, shape)
+            for column, cell in enumerate(line.split(delimiter))
+            if delimiter in line and (shape := _shape_of_name(cell.strip()))
+        }
+        for line in text.split("\n")
     )
+    return any(first & other for other in others)
+
+
+def _shape_of_name(cell: str) -> str | None:
+    """The same for any two file names, and for two catalogue numbers of one pattern."""
+    if stem_of(cell) != cell:
+        return "file"
+    shape = re.sub(r"\d+", "0", cell)
+    return shape if "0" in shape and shape != "0" and " " not in shape else None
 
 
 def _open_quote(number: int, cell: str) -> BadInput:

@@ -1,11 +1,11 @@
 """What every table format is read into: lines of cells, with a header somewhere near the top."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from typing import NamedTuple
 
 from picmesh_gateway.tables.headings import likeness
-from picmesh_gateway.tables.names import names_picture
+from picmesh_gateway.tables.names import mentions_picture
 
 # How many lines that are not empty are searched for the header.
 HEAD = 50
@@ -23,9 +23,9 @@ class Grid(NamedTuple):
 
 
 def find_header(head: list[Line], mapping: Mapping[str, str]) -> Line:
-    """The line that looks most like a header, of those above the first picture's."""
-    above = takewhile(lambda line: not any(map(names_picture, line.cells)), head)
-    return max(above, key=lambda line: likeness(line.cells, mapping), default=head[0])
+    """The first of the lines that look most like a header. One that names a picture does not."""
+    candidates = (line for line in head if not any(map(mentions_picture, line.cells)))
+    return max(candidates, key=lambda line: likeness(line.cells, mapping), default=head[0])
 
 
 def split_header(lines: Iterable[Line], mapping: Mapping[str, str]) -> Grid | None:

@@ -38,6 +38,10 @@ _MEANINGS = {
 }
 
 
+class NoFileColumn(BadInput):
+    """No column names the pictures. In a workbook, such a sheet holds notes or pick lists."""
+
+
 def field_name(heading: str) -> str:
     """The name under which a column is a filter: "Année (approx.)" gives `annee_approx`.
 
@@ -69,25 +73,10 @@ def columns_by_field(headings: Sequence[str], mapping: Mapping[str, str]) -> dic
     """
     keys = [_key(heading) for heading in headings]
     chosen = {field_name(field): _key(heading) for field, heading in mapping.items()}
-    for field, heading in mapping.items():
-        if not _key(heading) or _key(heading) not in keys:
-            raise BadInput(
-                f"no column is headed {heading!r}, as --column asks for {field}. "
-                f"The headings are {_listed(headings)}."
-            )
     known = (_MEANINGS.keys() & keys) - set(chosen.values())
     for key in sorted(known, key=_MEANINGS.__getitem__):
         chosen.setdefault(_MEANINGS[key][0], key)
-    if "file" not in chosen:
-        raise BadInput(
-            f"no column names the pictures. The headings are {_listed(headings)}. "
-            'Head one "file", or name it with --column file=HEADING.'
-        )
-    if keys.count(chosen["file"]) > 1:
-        raise BadInput(
-            f"several columns are headed {headings[keys.index(chosen['file'])]!r}. "
-            "Rename all but the one that names the pictures."
-        )
+    _check(chosen, headings, mapping)
 
     columns: dict[str, list[int]] = {}
     for column, (heading, key) in enumerate(zip(headings, keys, strict=True)):
@@ -99,6 +88,28 @@ def columns_by_field(headings: Sequence[str], mapping: Mapping[str, str]) -> dic
         for field in fields:
             columns.setdefault(field, []).append(column)
     return columns
+
+
+def _check(chosen: dict[str, str], headings: Sequence[str], mapping: Mapping[str, str]) -> None:
+    keys = [_key(heading) for heading in headings]
+    files = [heading for heading in headings if heading and _key(heading) == chosen.get("file")]
+    refusal = BadInput if files else NoFileColumn
+    for field, heading in mapping.items():
+        if not field_name(field) or not _key(heading) or _key(heading) not in keys:
+            raise refusal(
+                f"--column {field}={heading!r} fits no column. "
+                f"The headings are {_listed(headings)}."
+            )
+    if not files:
+        raise refusal(
+            f"no column names the pictures. The headings are {_listed(headings)}. "
+            'Head one "file", or name it with --column file=HEADING.'
+        )
+    if len(files) > 1:
+        raise refusal(
+            f"{len(files)} columns are headed {files[0]!r}. "
+            "Rename all but the one that names the pictures."
+        )
 
 
 def _key(heading: str) -> str:

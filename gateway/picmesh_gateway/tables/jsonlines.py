@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from picmesh.errors import BadInput
 from picmesh_gateway.tables import limits
 from picmesh_gateway.tables.grid import Grid, Line
 
-_GAP = re.compile(r"[\s,\[\]\ufeff]*")
+_GAP = re.compile(r"[\s,\[\]]*")
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 # Numbers stay as written: 1987.10 is not 1987.1. NaN is how pandas writes an empty cell.
 _DECODER = json.JSONDecoder(
@@ -31,7 +32,8 @@ def read_json(text: str) -> Iterator[Grid]:
         Line(number, [record.get(heading, "") for heading in headings])
         for number, record in _records(text)
     )
-    yield Grid(Line(1, list(headings)), body)
+    if headings:
+        yield Grid(Line(1, list(headings)), body)
 
 
 def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -42,9 +44,7 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
             value, end = _DECODER.raw_decode(text, start)
             if not isinstance(value, dict):
                 raise json.JSONDecodeError("Expecting an object", text, start)
-            record: dict[str, str] = {}
-            for heading, cell in _flatten(value, ""):
-                record[heading] = f"{record[heading]}; {cell}" if record.get(heading) else cell
+            record = _cells(value)
         except json.JSONDecodeError as error:
             excerpt = text[start : start + 60].partition("\n")[0]
             raise BadInput(
@@ -54,6 +54,15 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
         except RecursionError:
             raise BadInput(f"line {number} is nested too deeply to be a row.") from None
         yield number, record
+
+
+def _cells(record: dict[str, Any]) -> dict[str, str]:
+    if all(isinstance(value, str) for value in record.values()):
+        return record
+    parts: dict[str, list[str]] = {}
+    for heading, part in _flatten(record, ""):
+        parts.setdefault(heading, []).append(part)
+    return {heading: "; ".join(filter(None, parts[heading])) for heading in parts}
 
 
 def _flatten(value: object, heading: str) -> Iterator[tuple[str, str]]:

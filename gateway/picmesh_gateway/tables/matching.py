@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -10,8 +11,8 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from picmesh_gateway.tables.accessions import Catalogue, number_of
-from picmesh_gateway.tables.names import split_extension
+from picmesh_gateway.tables.accessions import Catalogue, number_of, without_view
+from picmesh_gateway.tables.names import stem_of
 from picmesh_gateway.tables.reading import Row
 
 _T = TypeVar("_T")
@@ -56,15 +57,16 @@ class _Path(NamedTuple):
     text: str
     folder: str
     name: str
+    stem: str
 
     @classmethod
     def of(cls, text: str) -> "_Path":
         folder, _, name = _fold(_normal(text)).rpartition("/")
-        return cls(text, folder, name)
+        return cls(text, sys.intern(folder), name, stem_of(name))
 
     @property
-    def stem(self) -> str:
-        return split_extension(self.name)[0]
+    def has_extension(self) -> bool:
+        return self.stem != self.name
 
     @property
     def parents(self) -> list[str]:
@@ -74,7 +76,7 @@ class _Path(NamedTuple):
 
 class _Claim(NamedTuple):
     files: list[str]
-    # Whether the row gives a folder or an extension that these files do not have.
+    # Whether the row names one file, and these are in another folder or have another name.
     guess: bool = False
 
 
@@ -92,6 +94,21 @@ class _Namesakes:
     @cached_property
     def by_folder(self) -> dict[Hashable, list[_Path]]:
         return _grouped(self.paths, lambda path: [path.folder])
+
+    @cached_property
+    def belong_together(self) -> bool:
+        """Whether these can be the formats and views of one picture, which lie side by side.
+
+        Names that differ only in case, padding or separators are other pictures.
+        """
+        if len(self.paths) == 1:
+            return True
+        stems = {path.stem for path in self.paths}
+        return (
+            len(self.by_folder) == 1
+            and len({path.name for path in self.paths}) == len(self.paths)
+            and len(set(map(number_of, stems))) == len(stems)
+        )
 
     @cached_property
     def _branches(self) -> dict[Hashable, "_Namesakes"]:
@@ -131,14 +148,12 @@ class _Finder:
         folders = [_fold(place).rpartition("/")[0] for place in places]
         reason = "no picture has this name"
         for namesakes, parents in self._candidates(row):
-            paths = _preferred([namesakes.by_folder.get(folder, []) for folder in folders])
-            if paths:
-                return self._claim(row, _Namesakes(paths), moved=False)
+            if paths := _preferred([namesakes.by_folder.get(folder, []) for folder in folders]):
+                return self._claim(row, _Namesakes(paths), in_place=True)
             nearest = namesakes.nearest(parents)
-            moved = nearest.depth < len(parents)
-            if not moved or self._may_have_moved(row, nearest.depth):
-                return self._claim(row, nearest, moved=moved)
-            reason = f"no picture has this name in that folder, though {nearest.paths[0].text} does"
+            if nearest.depth == len(parents) or self._may_have_moved(row, nearest.depth):
+                return self._claim(row, nearest, in_place=False)
+            reason = f"no picture in that folder has this name; elsewhere: {nearest.paths[0].text}"
         return reason
 
     def _places(self, name: str) -> list[str]:
@@ -153,7 +168,7 @@ class _Finder:
         if found := self._by_stem.get(row.stem):
             yield found, row.parents
         # A row with an extension means one file, and not its other views.
-        index = self._by_object if row.stem == row.name else self._by_number
+        index = self._by_number if row.has_extension else self._by_object
         if row.folder and (found := index.get(number_of(f"{row.folder}/{row.stem}"))):
             yield found, []  # the slashes are part of the number, as in PH/12/4
         if found := index.get(number_of(row.stem)):
@@ -164,16 +179,17 @@ class _Finder:
 
         If it is here and lacks the file, a namesake in another folder is another picture.
         """
-        return row.stem != row.name and self._all.nearest(row.parents).depth == depth
+        return row.has_extension and self._all.nearest(row.parents).depth == depth
 
-    def _claim(self, row: _Path, found: _Namesakes, *, moved: bool) -> _Claim | str:
+    def _claim(self, row: _Path, found: _Namesakes, *, in_place: bool) -> _Claim | str:
         paths = found.paths
-        # Formats and views of one picture lie side by side. Names that differ only in case do not
-        # belong together, and neither do files in different folders.
-        if len(found.by_folder) > 1 or len({path.name for path in paths}) < len(paths):
+        if not found.belong_together:
             return _ambiguous([path.text for path in paths[:3]], len(paths))
-        converted = row.stem != row.name and paths[0].name != row.name
-        return _Claim([path.text for path in paths], guess=moved or converted)
+        if row.has_extension:
+            guess = not in_place or paths[0].name != row.name
+            return _Claim([path.text for path in paths], guess)
+        views = self._views.get((paths[0].folder, row.stem), [])
+        return _Claim(list(dict.fromkeys(path.text for path in paths + views)))
 
     @cached_property
     def _all(self) -> _Namesakes:
@@ -186,6 +202,10 @@ class _Finder:
     @cached_property
     def _by_stem(self) -> dict[Hashable, _Namesakes]:
         return self._index(lambda path: [path.stem])
+
+    @cached_property
+    def _views(self) -> dict[Hashable, list[_Path]]:
+        return _grouped(self._all.paths, lambda path: [(path.folder, without_view(path.stem))])
 
     @cached_property
     def _by_number(self) -> dict[Hashable, _Namesakes]:
@@ -205,16 +225,17 @@ class _Finder:
 
 def _without_rivals(outcomes: dict[str, _Claim | str]) -> dict[str, _Claim | str]:
     """Withdraw a guess at a file that another name claims: `box1/7.jpg` beside `box2/7.jpg`."""
-    claimants: dict[str, list[str]] = defaultdict(list)
-    for name, outcome in outcomes.items():
-        if isinstance(outcome, _Claim):
-            for file in outcome.files:
-                claimants[file].append(name)
-    for file, names in claimants.items():
-        for name in names if len(names) > 1 else ():
-            outcome = outcomes[name]
-            if isinstance(outcome, _Claim) and outcome.guess:
-                rival = names[1] if names[0] == name else names[0]
+    claims = {name: claim for name, claim in outcomes.items() if isinstance(claim, _Claim)}
+    guessed = {file for claim in claims.values() if claim.guess for file in claim.files}
+    # For each such file, the names that claim it. Spellings of one name count once.
+    claimants: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, claim in claims.items():
+        for file in guessed.intersection(claim.files) if stem_of(name) != name else ():
+            claimants[file][_fold(_normal(name))] = name
+    for name, claim in claims.items():
+        for file in claim.files if claim.guess else ():
+            own = _fold(_normal(name))
+            if rival := next((row for key, row in claimants[file].items() if key != own), None):
                 outcomes[name] = f"the nearest picture, {file}, also fits the row for {rival}"
     return outcomes
 

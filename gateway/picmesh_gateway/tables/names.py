@@ -2,18 +2,18 @@
 
 import re
 
-_EXTENSION = re.compile(
-    r"\.(?:jpe?g|jpe|jfif|png|gif|webp|tiff?|bmp|hei[cf]|hif|avif|jp2|j2k|jp[xf]|jxl|psd"
-    r"|dng|cr[23w]|nef|nrw|arw|sr[2fw]|raf|orf|rw[2l]|pef|raw|3fr|iiq|x3f)\Z",
-    re.IGNORECASE,
+_EXTENSIONS = (
+    "jpe?g|jpe|jfif|png|gif|webp|tiff?|bmp|hei[cf]|hif|avif|jp2|j2k|jp[xf]|jxl|psd"
+    "|dng|cr[23w]|nef|nrw|arw|sr[2fw]|raf|orf|rw[2l]|pef|raw|3fr|iiq|x3f"
 )
+_AT_END = re.compile(rf"\.(?:{_EXTENSIONS})\Z", re.IGNORECASE)
+_ANYWHERE = re.compile(rf"(?<=[^\s(*])\.(?:{_EXTENSIONS})\b", re.IGNORECASE)
 
 
-def split_extension(name: str) -> tuple[str, str]:
-    """Split off a picture format's extension. Other endings, as in `1987.12.4`, are not one."""
-    match = _EXTENSION.search(name)
-    return (name[: match.start()], match[0]) if match else (name, "")
+def stem_of(name: str) -> str:
+    """A name without a picture format's extension. Other endings, as in `1987.12.4`, stay."""
+    return _AT_END.sub("", name)
 
 
-def names_picture(cell: str) -> bool:
-    return _EXTENSION.search(cell.strip()) is not None
+def mentions_picture(text: str) -> bool:
+    return _ANYWHERE.search(text) is not None

@@ -8,17 +8,17 @@ from pathlib import Path
 from picmesh.errors import BadInput
 from picmesh.text import decode
 from picmesh_gateway.tables import limits
-from picmesh_gateway.tables.date_order import DateOrder, settle_order, to_iso
+from picmesh_gateway.tables.date_column import DateOrder, settle_dates
 from picmesh_gateway.tables.delimited import read_delimited
 from picmesh_gateway.tables.formulas import unguard
 from picmesh_gateway.tables.grid import Grid
-from picmesh_gateway.tables.headings import columns_by_field
+from picmesh_gateway.tables.headings import NoFileColumn, columns_by_field
 from picmesh_gateway.tables.jsonlines import is_json, read_json
 
 _LISTS = {"keywords", "people", "labels"}
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# Control characters other than tab and line feed, and the lone surrogates that JSON can spell.
-_UNSTORABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+# Control characters except tab and line feed, no-break spaces, and JSON's lone surrogates.
+_AS_SPACE = re.compile("[\0-\x08\x0b-\x1f\x7f\xa0\u202f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +64,18 @@ def _grids(path: Path, mapping: Mapping[str, str]) -> Iterator[Grid]:
         return read_workbook(content, mapping)
     if content.startswith(_OLD_OFFICE):
         raise BadInput("it is an xls workbook, or has a password. Save it as plain xlsx or CSV.")
-    text = decode(content).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
-    if "\0" in text:
+    # Tables joined end to end have a byte-order mark each. DOS ends a file with Ctrl-Z.
+    text = decode(content).replace("\ufeff", "").rstrip("\x1a\0")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text[:100]:
         raise BadInput("it is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.")
-    return read_json(text) if is_json(text) else read_delimited(text, mapping)
+    if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or is_json(text):
+        return read_json(text)
+    return read_delimited(text, mapping)
 
 
 def _all_rows(grids: Iterator[Grid], mapping: Mapping[str, str]) -> list[Row]:
-    """The rows of every sheet that names pictures. Other sheets hold notes or pick lists."""
+    """The rows of every sheet that names pictures."""
     rows: list[Row] = []
     refusals: list[str] = []
     usable = False
@@ -80,7 +84,9 @@ def _all_rows(grids: Iterator[Grid], mapping: Mapping[str, str]) -> list[Row]:
             columns = columns_by_field(grid.header.cells, mapping)
         except BadInput as error:
             refusals.append(f"{_place(grid.header.number, grid.sheet)}: {error}")
-            continue
+            if isinstance(error, NoFileColumn):
+                continue
+            raise BadInput(refusals[-1]) from error
         usable = True
         for row in _rows(grid, columns):
             rows.append(row)
@@ -115,21 +121,21 @@ def _rows(grid: Grid, columns: dict[str, list[int]]) -> Iterator[Row]:
 
 
 def _values(field: str, cell: str) -> list[str]:
-    text = unguard((cell if cell.isprintable() else _UNSTORABLE.sub(" ", cell)).strip())
+    text = unguard((cell if cell.isprintable() else _AS_SPACE.sub(" ", cell)).strip())
     if field in _LISTS:
         return [value for part in text.split(";") if (value := part.strip())]
     return [text] if text else []
 
 
 def _with_iso_dates(rows: list[Row], stated: DateOrder | None) -> list[Row]:
-    dates = ((row.place, value) for row in rows for field, value in row.texts if field == "date")
-    order = settle_order(dates, stated)
-    for index, row in enumerate(rows):
-        texts = tuple(
-            ("date", to_iso(text[1], order)) if text[0] == "date" else text for text in row.texts
-        )
-        if texts != row.texts:
-            rows[index] = replace(row, texts=texts)
+    places: dict[str, str] = {}
+    for row in rows:
+        for field, value in row.texts:
+            if field == "date" and value not in places:
+                places[value] = row.place
+    changes = {("date", old): ("date", new) for old, new in settle_dates(places, stated).items()}
+    for index, row in enumerate(rows if changes else ()):
+        rows[index] = replace(row, texts=tuple(changes.get(text, text) for text in row.texts))
     return rows
 
 

@@ -10,7 +10,6 @@ from typing import Any
 from zipfile import ZipFile
 
 import openpyxl
-from openpyxl.utils.escape import unescape
 
 from picmesh.errors import BadInput
 from picmesh_gateway.tables import limits
@@ -60,7 +59,8 @@ def _text(cell: Any) -> str:
         case None:
             return ""
         case str(text):
-            return "" if cell.data_type == "e" else unescape(text).replace("\r\n", "\n")
+            # An error such as #N/A is no value. openpyxl leaves a carriage return escaped.
+            return "" if cell.data_type == "e" else re.sub("(?:\r|_x000D_)\n?", "\n", text)
         case bool(truth):
             return str(truth).lower()
         case int(number) | float(number):
