@@ -69,7 +69,7 @@ def check(folder: Path, sheets: Path) -> None:
     print(", ".join(f"{count} {what}" for what, count in counts.items()))
     sheets.mkdir(parents=True, exist_ok=True)
     for number, start in enumerate(range(0, len(previews), COLUMNS * ROWS), 1):
-        contact_sheet(previews[start : start + COLUMNS * ROWS]).save(sheets / f"{number}.jpg")
+        contact_sheet(previews[start : start + COLUMNS * ROWS]).save(sheets / f"{number}.png")
 
 
 def pictures_and_sidecars(top: Path) -> Iterator[tuple[Path, list[Path]]]:

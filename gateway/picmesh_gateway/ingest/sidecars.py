@@ -20,10 +20,11 @@ MAX_SIDECAR_BYTES = 16 * 2**20
 _EPOCH = datetime(1970, 1, 1)
 _TAKEOUT_CUT = 46
 # Google Photos names an edited copy in the account's language, and numbers names that clash.
-_TAKEOUT_COPY = re.compile(
-    r"(?:-(?:edited|bearbeitet|bewerkt|editado|editat|edytowane|ha editado|modificato|modifié"
-    r"|muokattu|redigeret|redigerad|redigert|編集済み))?(\(\d+\))?$"
+_EDITED = (
+    "-(?:edited|bearbeitet|bewerkt|editado|editat|edytowane|ha editado|modificato|modifié"
+    "|muokattu|redigeret|redigerad|redigert|編集済み)"
 )
+_TAKEOUT_COPY = re.compile(rf"(?:(\(\d+\))(?:{_EDITED})?|{_EDITED}(\(\d+\))?)$")
 
 
 def pair_sidecars(pictures: Iterable[str], names: Iterable[str]) -> dict[str, list[str]]:
@@ -34,12 +35,12 @@ def pair_sidecars(pictures: Iterable[str], names: Iterable[str]) -> dict[str, li
             sidecars.setdefault(_fold(name), []).append(name)
     if not sidecars:
         return {picture: [] for picture in pictures}
-    has_json = any(name.endswith(".json") for name in sidecars)
+    json_names = {name for name in sidecars if name.endswith(".json")}
 
     pairs: dict[str, list[str]] = {}
     for picture in pictures:
         found = pairs[picture] = []
-        for candidate in _candidates(_fold(picture), has_json=has_json):
+        for candidate in _candidates(_fold(picture), json_names):
             if spellings := sidecars.get(candidate):
                 name = _nearest(spellings, picture)
                 if name not in found:
@@ -58,29 +59,31 @@ def _nearest(spellings: list[str], picture: str) -> str:
     return min(spellings, key=lambda name: (not name.startswith(picture[: name.rfind(".")]), name))
 
 
-def _candidates(name: str, *, has_json: bool) -> Iterator[str]:
+def _candidates(name: str, json_names: set[str]) -> Iterator[str]:
     """The names that a picture's sidecars can have. Its whole name says more than its stem."""
     stem = name.rpartition(".")[0] or name
     yield name + ".xmp"
     yield stem + ".xmp"
-    if has_json:
-        yield name + ".json"
-        yield name + ".supplemental-metadata.json"
-        yield from _takeout_candidates(stem, name[len(stem) :])
-        yield stem + ".json"
+    if json_names:
+        # Only the first, because cut names collide: a later one may be another picture's.
+        yield next((each for each in _json_candidates(name, stem) if each in json_names), "")
     yield name + ".txt"
     yield stem + ".txt"
 
 
-def _takeout_candidates(stem: str, extension: str) -> Iterator[str]:
-    originals = [(stem, "")]
-    copy = _TAKEOUT_COPY.search(stem) if "-" in stem or stem.endswith(")") else None
-    if copy and copy[0]:
+def _json_candidates(name: str, stem: str) -> Iterator[str]:
+    """What Google Takeout may have called a picture's sidecar, the most specific first."""
+    yield name + ".json"
+    yield name + ".supplemental-metadata.json"
+    originals = [(name, "")]
+    if copy := _TAKEOUT_COPY.search(stem):
         # a-edited.jpg shares a.jpg.json, and the sidecar of a(1).jpg is a.jpg(1).json.
-        originals.append((stem[: copy.start()], copy[1] or ""))
+        original = stem[: copy.start()] + name[len(stem) :]
+        originals.insert(0, (original, "".join(filter(None, copy.groups()))))
     for original, number in originals:
         for infix in ("", ".supplemental-metadata"):
-            yield f"{(original + extension + infix)[:_TAKEOUT_CUT]}{number}.json"
+            yield f"{(original + infix)[:_TAKEOUT_CUT]}{number}.json"
+    yield stem + ".json"
 
 
 def read_sidecar(name: str, content: bytes) -> list[Text]:

@@ -35,7 +35,7 @@ _BOILERPLATE = re.compile(
     (?-i:(?:[A-Z0-9]+\ ){0,4}DIGITAL\ CAMERA) | digital\ (?:still\ )?camera | my\ beautiful\ picture
     | (?:sony|minolta|konica\ minolta)\ dsc | samsung(?:\ csc|\ camera\ pictures)?
     | <[^<>]*(?:digimax|samsung|kenox)[^<>]*> | dcim[\\/].* | exif_?jpeg\w* | exif\ jpeg
-    | default | untitled | unknown | none | null | user\ ?comments? | binary\ comment
+    | default | none | null | screenshot | user\ ?comments? | binary\ comment
     | (?:created|made|generated|processed|compressed|optimi[sz]ed|converted|cropped|edited)
       \ (?:with|by|using)\ (?:the\ )?
       (?:gimp|openjpeg|imagemagick|vsco|picsart|ezgif|gifsicle|jpeg-?recompress|jpegmini).*
@@ -64,7 +64,7 @@ def to_texts(sources: Mapping[str, Iterable[Entry]]) -> list[Text]:
         Text(field="date" if field == FILE_DATE else field, value=value, source=source)
         for field, value, source in found
         if not (field == FILE_DATE and dated)
-        and not (field in _FILLED_IN_BY_MACHINES and _names_camera(value.casefold(), cameras))
+        and not (field in _FILLED_IN_BY_MACHINES and _names_camera(value, cameras))
     ]
 
 
@@ -79,6 +79,8 @@ def tidy_date(written: str) -> str:
     if not match:
         return written if written.strip("0:-/.TZ+ ") else ""
     parts = [int(part) for part in match.groups() if part]
+    if len(parts) == 2 and parts[1] > 12:
+        return written  # "1914-18"
     # Unknown parts are written as zeros, and one impossible part leaves those before it true.
     for known in range(len(parts), 0, -1):
         year, month, day, hour, minute, second = parts[:known] + [1, 1, 1, 0, 0, 0][known:]
@@ -129,5 +131,6 @@ def _clean(field: str, written: str) -> str:
 
 
 def _names_camera(value: str, cameras: list[str]) -> bool:
-    """Whether `value` is only a camera's name, or the make at its start."""
-    return any(f"{camera} ".startswith(f"{value} ") for camera in cameras)
+    """Whether `value` is only a camera's name, or its make in capitals. "Apple" may be a title."""
+    makes = [camera.split()[0].upper() for camera in cameras]
+    return value.casefold() in cameras or value in makes

@@ -93,14 +93,24 @@ class Packet:
 
     def entries(self) -> Iterator[Entry]:
         yield "camera", camera_name(self.first("tiff:Make"), self.first("tiff:Model"))
-        latitude = _degrees(self.first("exif:GPSLatitude"))
-        yield "gps", position(latitude, _degrees(self.first("exif:GPSLongitude")))
+        yield "gps", position(self._degrees("exif:GPSLatitude"), self._degrees("exif:GPSLongitude"))
         for field, names in _FIELDS.items():
             for name in names:
                 yield from ((field, value) for value in self.properties.get(name, ()))
         for name, separator in _KEYWORD_SEPARATORS.items():
             for value in self.properties.get(name, ()):
                 yield from (("keywords", keyword) for keyword in re.split(separator, value))
+
+    def _degrees(self, name: str) -> float:
+        """From "52,27.58N", "52,27,35N" or "-13.4". NaN for anything else."""
+        match = _COORDINATE.fullmatch(self.first(name).strip())
+        if not match:
+            return math.nan
+        parts = (abs(float(part)) for part in match[1].split(","))
+        degrees: float = sum(part / 60**place for place, part in enumerate(parts))
+        # Apple Photos gives the hemisphere apart, as EXIF does.
+        hemisphere = match[2] or self.first(name + "Ref").strip()
+        return -degrees if hemisphere in ("S", "W") or match[1].startswith("-") else degrees
 
 
 def parse(xml: str) -> Packet:
@@ -161,12 +171,3 @@ def _leaves(top: Element) -> Iterator[tuple[str, str]]:
 def _prefixed(tag: str) -> str | None:
     namespace, _, name = tag[1:].rpartition("}")
     return f"{_PREFIXES[namespace]}:{name}" if namespace in _PREFIXES else None
-
-
-def _degrees(written: str) -> float:
-    """From "52,27.58N", "52,27,35N" or "-13.4". NaN for anything else."""
-    match = _COORDINATE.fullmatch(written.strip())
-    if not match:
-        return math.nan
-    degrees = math.fsum(float(part) / 60**place for place, part in enumerate(match[1].split(",")))
-    return -degrees if match[2] in ("S", "W") else degrees

@@ -37,8 +37,8 @@ def read(job: Job) -> Decoded:
     name, width, height, bits, colour_type, interlaced = struct.unpack(
         ">4sIIBBxxB", job.file.read(17)
     )
-    if name != b"IHDR":
-        raise ValueError("it does not start with a header chunk")
+    if name != b"IHDR" or not width or not height:
+        raise ValueError("it does not start with its size")
     size, frames, blocks = (width, height), 1, Blocks()
     for name, body in _chunks(job.file):
         if name == b"acTL":
@@ -54,8 +54,9 @@ def read(job: Job) -> Decoded:
         profile = image.info.get("icc_profile") or b""
         pixels = whole.pixels(job, image, "png", frames)
     else:
+        pixel = _BANDS.get(colour_type, 4) * max(1, bits // 8)
         # The rows of an interlaced picture are complete only after the last pass.
-        held = math.prod(size) * _BANDS.get(colour_type, 4) * max(1, bits // 8) if interlaced else 0
+        held = math.prod(size) * pixel if interlaced else streaming.window_bytes(job, size, pixel)
         with job.admit(size, held):
             pixels, profile = streaming.pixels(job, "pngload_source", fail_on="truncated")
     return Decoded(

@@ -60,7 +60,7 @@ def read_if_raw(job: Job) -> Decoded | None:
         size=_cropped_like(sensor, preview.size),
         orientation=orientation,
         bits=None,
-        blocks=_blocks(job.file, preview.blocks),
+        blocks=blocks_of(job.file, preview.blocks),
     )
 
 
@@ -92,7 +92,7 @@ def _cropped_like(sensor: Size, preview: Size) -> Size:
     return round(preview[0] * min(across, down)), round(preview[1] * min(across, down))
 
 
-def _blocks(file: BinaryIO, of_preview: Blocks) -> Blocks:
+def blocks_of(file: BinaryIO, of_preview: Blocks) -> Blocks:
     """The RAW's own metadata, then the preview's, which is all that a Fujifilm file has."""
     blocks = Blocks()
     if first := next(directories(file), None):

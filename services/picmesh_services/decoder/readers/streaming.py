@@ -1,6 +1,7 @@
 """Pixels through libvips, which reduces a PNG or TIFF as it reads it and never holds it whole."""
 
 import logging
+import math
 import os
 from typing import Any
 
@@ -8,12 +9,22 @@ import pyvips
 from PIL import Image
 
 from picmesh_services.decoder.colour import from_samples
+from picmesh_services.decoder.geometry import Size
 from picmesh_services.decoder.readers.job import Job
 
 # The host runs one decoder for each core, and no file is read twice.
 pyvips.concurrency_set(1)
 pyvips.cache_set_max(0)
 logging.getLogger("pyvips").setLevel(logging.ERROR)
+
+
+_ROWS_HELD = 56
+"""How many of the preview's rows libvips keeps the original pixels for, as measured."""
+
+
+def window_bytes(job: Job, size: Size, pixel_bytes: float) -> float:
+    """About how much of a picture is in memory while it streams by."""
+    return math.prod(size) * pixel_bytes * min(1, _ROWS_HELD / job.target(size)[1])
 
 
 def pixels(job: Job, loader: str, **options: Any) -> tuple[Image.Image, bytes]:
@@ -24,7 +35,7 @@ def pixels(job: Job, loader: str, **options: Any) -> tuple[Image.Image, bytes]:
         source = pyvips.Source.new_from_descriptor(job.file.fileno())
         image = pyvips.Operation.call(loader, source, access="sequential", **options)
         profile = image.get("icc-profile-data") if image.get_typeof("icc-profile-data") else b""
-        if image.interpretation in ("lab", "labs", "labq"):
+        if image.interpretation in ("lab", "labs"):
             image, profile = image.colourspace("srgb"), b""
         samples = _reduce(image, *job.target((image.width, image.height))).numpy()
     except pyvips.Error as error:
@@ -41,9 +52,11 @@ def _reduce(image: pyvips.Image, width: int, height: int) -> pyvips.Image:
         return image
 
     def resize(large: pyvips.Image) -> pyvips.Image:
-        return large.resize(width / image.width, vscale=height / image.height, kernel="cubic")
+        return large.resize(width / large.width, vscale=height / large.height, kernel="cubic")
 
     if not image.hasalpha():
         return resize(image)
-    # Otherwise the colour of invisible pixels would bleed into the visible ones.
-    return resize(image.premultiply()).unpremultiply().cast(image.format)
+    # Weighted by alpha, or the colour of invisible pixels would bleed into the visible ones. That
+    # makes samples floats, so rows are shortened before `resize` gathers hundreds of them.
+    narrow = image.premultiply().shrinkh(max(1, image.width // width // 2), ceil=True)
+    return resize(narrow).unpremultiply().cast(image.format)

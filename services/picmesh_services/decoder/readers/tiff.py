@@ -17,8 +17,8 @@ from picmesh_services.decoder.readers.job import Decoded, Job
 _REDUCED_OR_MASK = 0b101
 _COLOUR_FILTER_ARRAY = 32803
 _UNCOMPRESSED = 1
-# Old-style JPEG, LZMA and Zstandard, which only Pillow's build of libtiff has.
-_PILLOW_COMPRESSIONS = {6, 34925, 50000}
+_OLD_JPEG, _LZMA, _ZSTANDARD = 6, 34925, 50000
+_CIELAB = 8
 # Room for a thumbnail or a few levels of a pyramid with each page.
 _MAX_DIRECTORIES = 4 * MAX_PAGES
 
@@ -41,16 +41,18 @@ def read(job: Job) -> Decoded:
     if index:  # What describes the whole document is written with its first page.
         blocks.add_directory(chain[0])
     size, orientation = _size(page), page.integer(Base.Orientation, 1)
+    if min(size) < 1:
+        raise ValueError("it does not give its size")
     if not 1 <= orientation <= 8:
         orientation = 1
 
-    if page.integer(Base.Compression) in _PILLOW_COMPRESSIONS:
+    if _needs_pillow(page):
         image = Image.open(job.file, formats=["TIFF"])
         image.seek(index)
         pixels, profile = whole.pixels(job, image, "tiff"), page.raw(Base.InterColorProfile)
         size, orientation = upright_size(size, orientation), 1  # Pillow has turned it.
     else:
-        with job.admit(size, _held_bytes(page)):
+        with job.admit(size, _held_bytes(job, page)):
             pixels, profile = streaming.pixels(
                 job, "tiffload_source", page=index, fail_on="error", unlimited=True
             )
@@ -71,6 +73,14 @@ def _may_be_raw(first: Directory) -> bool:
         Base.DNGVersion in first
         or first.integer(Base.PhotometricInterpretation) == _COLOUR_FILTER_ARRAY
         or (Base.Make in first and Base.SubIFDs in first)
+    )
+
+
+def _needs_pillow(page: Directory) -> bool:
+    """The wheel of libvips is built without these compressions, and fails on 8-bit Lab."""
+    return page.integer(Base.Compression) in (_OLD_JPEG, _LZMA, _ZSTANDARD) or (
+        page.integer(Base.PhotometricInterpretation) == _CIELAB
+        and page.integer(Base.BitsPerSample) == 8
     )
 
 
@@ -101,16 +111,18 @@ def _size(directory: Directory) -> Size:
     return directory.integer(Base.ImageWidth), directory.integer(Base.ImageLength)
 
 
-def _held_bytes(page: Directory) -> float:
-    """What libvips holds at once: a strip or two rows of tiles. One strip may be the whole page."""
-    width, height = _size(page)
-    pixel = page.integer(Base.SamplesPerPixel, 1) * page.integer(Base.BitsPerSample, 1) / 8
+def _held_bytes(job: Job, page: Directory) -> float:
+    """What is in memory at once. A page may be one compressed strip, which is read whole."""
+    width, height = size = _size(page)
+    bands = 3 if Base.ColorMap in page else page.integer(Base.SamplesPerPixel, 1)
+    pixel = bands * math.ceil(page.integer(Base.BitsPerSample, 1) / 8)
+    held = streaming.window_bytes(job, size, pixel)
     if Base.TileWidth in page:
         across = max(width, page.integer(Base.TileWidth))
-        return 2 * across * page.integer(Base.TileLength) * math.ceil(pixel)
-    rows = min(height, page.integer(Base.RowsPerStrip, height))
-    compressed = page.integer(Base.Compression, _UNCOMPRESSED) != _UNCOMPRESSED
-    stored = max(page.numbers(Base.StripByteCounts), default=0) if compressed else 0
-    # Separate planes and YCbCr cannot be read a row at a time.
-    by_strip = page.integer(Base.PlanarConfiguration) == 2 or Base.YCbCrSubSampling in page
-    return stored + (2 * rows * width * pixel if by_strip else 0)
+        return held + 2 * across * page.integer(Base.TileLength) * pixel
+    if page.integer(Base.Compression, _UNCOMPRESSED) != _UNCOMPRESSED:
+        held += min(job.length(), max(page.numbers(Base.StripByteCounts), default=0))
+    if page.integer(Base.PlanarConfiguration) == 2 or Base.YCbCrSubSampling in page:
+        # These cannot be decoded a row at a time.
+        held += 2 * min(height, page.integer(Base.RowsPerStrip, height)) * width * pixel
+    return held
