@@ -47,9 +47,10 @@ SAVED_AS = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "backslashes": CLEAN.replace("/", "\\"),
-    "spaces": 'file, caption, keywords\n box/a.jpg , "Dänemark,\xa0at dusk" , ship ; sea;\nb.jpg,0042',
+    "spaces": 'file, caption,tags\n box/a.jpg , "Dänemark,\xa0at dusk" , ship ; sea;\nb.jpg,0042',
+    "control characters": CLEAN.replace(" at ", "\0at\x0b") + "\x1a",
     "joined files": CLEAN.replace("b.jpg", "\ufefffile,caption,keywords\nb.jpg"),
-    "repeated heading": 'file,caption,tags,Tags\nbox/a.jpg,"Dänemark, at dusk",ship,sea\nb.jpg,0042',
+    "heading twice": 'file,caption,tags,Tags\nbox/a.jpg,"Dänemark, at dusk",ship,sea\nb.jpg,0042',
     "json lines": "\n\n".join(map(json.dumps, RECORDS)),
     "json array": json.dumps(RECORDS, indent=2),
 }
@@ -116,9 +117,9 @@ def test_json_values_become_the_text_that_was_written(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("\n,,\n", "is empty"),
+        ("\n \n", "is empty"),
         ("name,caption\na.jpg,Pier\n", "line 1: .*'name', 'caption'.*--column file="),
-        ("a.jpg,photo\nb.jpg,map\n", "line 1: .*'a.jpg'"),
+        ("a.jpg,photo\nb.jpg,map\n", "line 1: 'a.jpg' is a picture, not a heading"),
         ("file,File\na.jpg,b.jpg\n", "2 columns are headed 'file'"),
         ("file,caption\na.jpg,Pier, at dusk\n", "line 2 .*'at dusk'.*quotes"),
         ('file,caption\na.jpg,"Pier\nb.jpg,Dock\n', "line 2: the quote before 'Pier'"),

@@ -28,7 +28,7 @@ def read_delimited(text: str, mapping: Mapping[str, str]) -> Iterator[Grid]:
     else:
         # The header decides. Counting signs in the rows would not: keywords are full of semicolons.
         delimiter = max(_DELIMITERS, key=lambda sign: _header_likeness(text, sign, mapping))
-    if grid := split_header(_lines(text, delimiter), mapping):
+    if grid := split_header(_limited(_lines(text, delimiter)), mapping):
         yield grid._replace(body=_checked(grid, delimiter))
 
 
@@ -42,6 +42,7 @@ def _header_likeness(text: str, delimiter: str, mapping: Mapping[str, str]) -> t
 
 
 def _lines(text: str, delimiter: str) -> Iterator[Line]:
+    """Split the text. A line with too many cells is split only as far as the limit, plus one."""
     sign = re.escape(delimiter)
     space = rf"[^\S\n{sign}]*+"
     cell = re.compile(rf'{space}(?:"([^"]*+(?:""[^"]*+)*)"{space}|([^\n{sign}]*+))({sign}|\n|\Z)')
@@ -57,9 +58,16 @@ def _lines(text: str, delimiter: str) -> Iterator[Line]:
                 if ending != delimiter or len(cells) > limits.COLUMNS.most:
                     break
             end = match.end()
-        limits.COLUMNS.check(len(cells), f"line {number}")
         yield Line(number, cells)
         position, number = end, number + text.count("\n", position, end)
+
+
+def _limited(lines: Iterator[Line]) -> Iterator[Line]:
+    for count, line in enumerate(lines):
+        limits.ROWS.check(count, "the table")  # empty ones too: they take as long to read
+        limits.COLUMNS.check(len(line.cells), f"line {line.number}")
+        limits.CELL_LENGTH.check(max(map(len, line.cells)), f"a cell on line {line.number}")
+        yield line
 
 
 def _bare(cell: str, number: int) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from picmesh.errors import BadInput
+from picmesh_gateway.tables.names import stem_of
 
 # Each list is in order of preference, and is compared without case, accents, spaces or signs.
 _PATHS = (
@@ -58,7 +59,7 @@ def field_name(heading: str) -> str:
 
 def likeness(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[bool, int, bool]:
     """How much a row looks like the header, as a key to compare rows by."""
-    keys = {_key(cell) for cell in cells if len(cell) < 200} - {""}
+    keys = {_key(cell) for cell in set(cells) if len(cell) < 200} - {""}
     mapped = {_key(heading) for heading in mapping.values()}
     several = len(keys) > 1
     certain = several and not keys.isdisjoint({"file", "filename", *mapped})
@@ -93,6 +94,10 @@ def columns_by_field(headings: Sequence[str], mapping: Mapping[str, str]) -> dic
 def _check(chosen: dict[str, str], headings: Sequence[str], mapping: Mapping[str, str]) -> None:
     keys = [_key(heading) for heading in headings]
     files = [heading for heading in headings if heading and _key(heading) == chosen.get("file")]
+    if example := next((heading for heading in headings if stem_of(heading) != heading), None):
+        raise NoFileColumn(
+            f"{example!r} is a picture, not a heading. Add a header, such as file,caption."
+        )
     refusal = BadInput if files else NoFileColumn
     for field, heading in mapping.items():
         if not field_name(field) or not _key(heading) or _key(heading) not in keys:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from picmesh.errors import BadInput
@@ -67,7 +68,7 @@ def _grids(path: Path, mapping: Mapping[str, str]) -> Iterator[Grid]:
     # Tables joined end to end have a byte-order mark each. DOS ends a file with Ctrl-Z.
     text = decode(content).replace("\ufeff", "").rstrip("\x1a\0")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text[:100]:
+    if "\0" in text[:100].partition("\n")[0]:
         raise BadInput("it is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.")
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or is_json(text):
         return read_json(text)
@@ -100,6 +101,8 @@ def _rows(grid: Grid, columns: dict[str, list[int]]) -> Iterator[Row]:
     [file_column] = columns.pop("file")
     plan = [(field, column) for field in columns for column in columns[field]]
     width, count = len(grid.header.cells), 0
+    # Keywords, creators and dates repeat. To save memory, rows share one copy of each.
+    shared = lru_cache(maxsize=100_000)(lambda field, value: (field, value))
     for number, cells in grid.body:
         if cells == grid.header.cells:  # tables joined end to end repeat it
             continue
@@ -110,7 +113,7 @@ def _rows(grid: Grid, columns: dict[str, list[int]]) -> Iterator[Row]:
         # A sheet's header ends at its last heading, and notes may stand to the right of that.
         unheaded = [(f"column_{column + 1}", column) for column in range(width, len(cells))]
         texts = tuple(
-            (field, value)
+            shared(field, value)
             for field, column in plan + unheaded
             if cells[column]
             for value in _values(field, cells[column])

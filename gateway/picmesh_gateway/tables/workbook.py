@@ -15,16 +15,18 @@ from picmesh.errors import BadInput
 from picmesh_gateway.tables import limits
 from picmesh_gateway.tables.grid import Grid, Line, split_header
 
+# It warns of styles and extensions that "will be removed" on saving. Nothing is saved here.
+warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+
 
 def read_workbook(content: bytes, mapping: Mapping[str, str]) -> Iterator[Grid]:
     """A grid for each visible sheet that is not empty."""
     with _as_bad_input():
         unpacked = sum(member.file_size for member in ZipFile(BytesIO(content)).infolist())
         limits.UNPACKED_BYTES.check(unpacked, "the workbook")
-        with warnings.catch_warnings(action="ignore"):  # about styles that it would not save again
-            book = openpyxl.load_workbook(
-                BytesIO(content), read_only=True, data_only=True, keep_links=False
-            )
+        book = openpyxl.load_workbook(
+            BytesIO(content), read_only=True, data_only=True, keep_links=False
+        )
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     for sheet in sheets:
         if grid := split_header(_lines(sheet), mapping):
