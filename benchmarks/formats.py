@@ -40,6 +40,7 @@ HUGE: list[tuple[str, tuple[int, int], int, int, dict[str, Any]]] = [
     ("scan-16-bit.tif", SCAN, 3, 16, {"compression": "deflate", "level": 1}),
     ("scan-tiled.tif", SCAN, 3, 8, {"compression": "jpeg", "tile": True}),
     ("scan-one-strip.tif", SCAN, 1, 16, {"compression": "deflate", "tile_height": SCAN[1]}),
+    ("scan-interlaced.png", SCAN, 3, 8, {"compression": 1, "interlace": True}),
     ("strip.jpg", STRIP, 3, 8, {}),
     ("strip.png", STRIP, 4, 8, {"compression": 1}),
 ]

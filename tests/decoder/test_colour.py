@@ -10,7 +10,7 @@ from tests.decoder import files
 from tests.decoder.files import corners, is_upright, preview, quarters, saved, tags
 
 P3, PRESS = (bytes(pyvips.Operation.call("profile_load", name)) for name in ("p3", "cmyk"))
-# The same colour, by the matrices in CSS Color 4.
+# One colour in both spaces.
 IN_P3, IN_SRGB = (200, 100, 50), (215, 93, 31)
 
 

@@ -137,6 +137,11 @@ def test_encodings(encoding):
         assert read(name, text, encoding) == [("caption", "Dänemark")]
 
 
+def test_spaces_are_tidied_and_colour_codes_dropped():
+    text = "\x1b[32mA\xa0ferry\x1b[0m  \r\nat\tdusk\n"
+    assert read("a.txt", text) == [("caption", "A ferry\nat dusk")]
+
+
 def test_takeout():
     photo = {
         "title": "IMG_1.jpg",
@@ -187,7 +192,7 @@ def test_the_limit_is_named():
 @seeded
 @given(st.text(st.characters(categories=["L", "N", "P", "S"], exclude_characters="\ufffd")))
 def test_a_caption_is_the_same_in_every_kind_of_sidecar(middle):
-    caption = unicodedata.normalize("NFC", f"A view of {middle} at dusk")
+    caption = unicodedata.normalize("NFC", f"A view of ({middle}) at dusk")
     for name, text in (
         ("a.xmp", xmp(f"<dc:description>{escape(caption)}</dc:description>")),
         ("a.json", json.dumps({"title": "a.jpg", "description": caption})),

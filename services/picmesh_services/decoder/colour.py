@@ -21,8 +21,11 @@ def from_samples(samples: NDArray[Any], *, cmyk: bool = False) -> Image.Image:
     height, width, bands = samples.shape
     if samples.dtype != np.uint8:
         black, white = _tonal_range(samples)
-        levels = np.nan_to_num((samples.astype(np.float32) - black) * (255 / (white - black)))
-        samples = levels.clip(0, 255).round().astype(np.uint8)
+        # In place, because a JPEG XL comes here at its full size.
+        levels = np.subtract(samples, black, dtype=np.float32)
+        levels *= 255 / (white - black)
+        np.fmin(np.fmax(levels, 0, out=levels), 255, out=levels)  # Unlike clip, these drop NaN.
+        samples = np.rint(levels, out=levels).astype(np.uint8)
     mode = "CMYK" if cmyk and bands == 4 else _MODES_BY_BANDS[bands]
     return Image.frombytes(mode, (width, height), samples.tobytes())
 

@@ -1,5 +1,6 @@
 """Chooses a file's reader by its content, and says why a file cannot be read."""
 
+import errno
 import struct
 import warnings
 from importlib import import_module
@@ -32,10 +33,11 @@ def read(job: Job) -> Decoded:
     try:
         decoded = _read_as(name, job)
     except whole.PILLOW_ERRORS as error:
-        if isinstance(error, OSError) and error.errno:
+        # EINVAL is a seek to an offset that a damaged header made up.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise  # The drive failed, not the file, so another try may succeed.
         vague = isinstance(error, UnidentifiedImageError | IndexError | struct.error)
-        detail = "its header makes no sense" if vague else str(error).strip()
+        detail = "its header makes no sense" if vague else str(error).strip() or "bad data"
         raise BadInput(f"the {label} file is damaged or of an unknown variant: {detail}") from error
     if job.page >= decoded.pages:
         raise BadInput(f"the file has no page {job.page + 1}")

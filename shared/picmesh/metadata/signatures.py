@@ -14,8 +14,8 @@ _SIGNATURES = {
     "gif": rb"GIF8[79]a",
     "webp": rb"RIFF....WEBP",
     # Ahead of TIFF: Canon (three), Olympus, Panasonic, Fujifilm, Minolta, Sigma and Phase One.
-    "raw": rb"II\*\0....CR|....ftypcrx |II....HEAPCCDR|IIR[OS]|MMOR|IIU\0|FUJIFILM|\0MRM|FOVb"
-    rb"|II\*\0....IIII",
+    "raw": rb"II\*\0....CR|....ftypcrx |II....HEAPCCDR|IIR[OS].\0|MMOR\0|IIU\0"
+    rb"|FUJIFILMCCD|\0MRM|FOVb|II\*\0....IIII",
     "tiff": rb"II[*+]\0|MM\0[*+]",
     # A list of cars may start with "BM" too, so the size of the header has to be a known one.
     "bmp": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",

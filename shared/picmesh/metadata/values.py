@@ -18,7 +18,10 @@ MAX_VALUE_LENGTH = 10_000
 MAX_SOURCE_VALUES = 1_000
 MAX_SOURCE_LENGTH = 50_000
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+# A terminal's colour codes, controls, and what is not a character.
+_UNPRINTABLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 _MACHINE_DATE = re.compile(
     r"(\d{4})(?:[-:/](\d\d)(?:[-:/](\d\d)"
     r"(?:[T ](\d\d):(\d\d)(?::(\d\d))?(?:[.,]\d+)? ?(?:Z|[-+]\d\d:?\d\d)?)?)?)?",
@@ -119,8 +122,9 @@ def _clean_entries(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def _clean(field: str, written: str) -> str:
-    lines = "\n".join(written.strip()[:MAX_VALUE_LENGTH].splitlines())
-    value = unicodedata.normalize("NFC", _UNPRINTABLE.sub("", lines))[:MAX_VALUE_LENGTH].strip()
+    lines = written.strip()[:MAX_VALUE_LENGTH].splitlines()
+    value = "\n".join(" ".join(_UNPRINTABLE.sub("", line).split()) for line in lines)
+    value = unicodedata.normalize("NFC", value)[:MAX_VALUE_LENGTH].strip()
     if field in ("date", FILE_DATE):
         return tidy_date(value)
     if not value.strip(".-_*?\ufffd "):

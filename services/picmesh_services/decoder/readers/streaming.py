@@ -29,6 +29,7 @@ def window_bytes(job: Job, size: Size, pixel_bytes: float) -> float:
 
 def pixels(job: Job, loader: str, **options: Any) -> tuple[Image.Image, bytes]:
     """The picture at the preview's size, and its ICC profile. Raises `OSError` if it is damaged."""
+    # Python's own `seek` may only move within its buffer.
     os.lseek(job.file.fileno(), 0, os.SEEK_SET)
     try:
         # By descriptor, because libvips reads options from a name's brackets and wants UTF-8.
