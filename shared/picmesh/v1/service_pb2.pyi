@@ -708,12 +708,15 @@ class Announcement(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     ADDRESS_FIELD_NUMBER: _builtins.int
+    STARTED_AT_FIELD_NUMBER: _builtins.int
     replica: _builtins.str
     """Unique to the process."""
     state: Global___Announcement.State.ValueType
     detail: _builtins.str
     address: _builtins.str
     """host:port of its Analyzer server. Empty if it takes no calls."""
+    started_at: _builtins.float
+    """Seconds since the epoch. While two versions run, the one that started later gets the work."""
     @_builtins.property
     def description(self) -> Global___Description: ...
     def __init__(
@@ -724,10 +727,11 @@ class Announcement(_message.Message):
         state: Global___Announcement.State.ValueType = ...,
         detail: _builtins.str = ...,
         address: _builtins.str = ...,
+        started_at: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "description", b"description", "detail", b"detail", "replica", b"replica", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "description", b"description", "detail", b"detail", "replica", b"replica", "started_at", b"started_at", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,34 @@
+"""Access to S3. Credentials, region and endpoint come from the usual `AWS_*` variables."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cache
+
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
+
+from picmesh.errors import Unavailable
+from picmesh.locations import S3
+
+
+@cache
+def bucket_store(bucket: str, prefix: str | None = None) -> S3Store:
+    # The default of three minutes would outlast a task, and make an outage look like a hang.
+    patience = timedelta(seconds=20)
+    return S3Store(bucket, prefix=prefix, retry_config={"retry_timeout": patience})
+
+
+def split_address(address: str) -> tuple[str, str]:
+    """The bucket and the key of an `s3://` address."""
+    bucket, _, key = address.removeprefix(S3).partition("/")
+    return bucket, key
+
+
+@contextmanager
+def reaching(address: str) -> Iterator[None]:
+    """Report an object store's errors as `Unavailable`. A missing key is `FileNotFoundError`."""
+    try:
+        yield
+    except BaseError as error:
+        raise Unavailable(f"{address}: {str(error).splitlines()[0]}") from error
