@@ -1,0 +1,126 @@
+"""Occurrences: the places where files were found, with the words found there."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Column, ColumnElement, Connection, func, select
+
+from picmesh.v1.ingest_pb2 import Event
+from picmesh.v1.service_pb2 import Text
+from picmesh_gateway.catalog import images, outbox, words
+from picmesh_gateway.catalog.database import batches, upsert
+from picmesh_gateway.catalog.schema import occurrences
+
+UNREPORTED = "nothing"
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """A row of `schema.occurrences`, which explains the fields."""
+
+    location: str
+    folder: str | None = None
+    file_id: str | None = None
+    original: str | None = None
+    stamp: str | None = None
+    sidecar_stamp: str | None = None
+    texts: Sequence[Text] = ()
+    problem: str | None = None
+    removed: bool = False
+    key: str | None = None
+    sequence: int = 0
+    reported: str | None = None
+
+
+def below(column: Column[str], folder: str) -> ColumnElement[bool]:
+    """`column` is `folder` or lies below it. "0" is the character after "/"."""
+    return (column == folder) | ((column >= folder + "/") & (column < folder + "0"))
+
+
+def _where(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Occurrence]:
+    query = select(occurrences).where(*conditions).order_by(occurrences.c.location)
+    return (Occurrence(*row) for row in connection.execute(query))
+
+
+def at(connection: Connection, locations: Iterable[str]) -> dict[str, Occurrence]:
+    return {
+        occurrence.location: occurrence
+        for batch in batches(locations)
+        for occurrence in _where(connection, occurrences.c.location.in_(batch))
+    }
+
+
+def in_folder(connection: Connection, folder: str, starting: str = "") -> list[Occurrence]:
+    """Those directly in `folder`, whose location has the prefix `starting`."""
+    prefixed = occurrences.c.location.between(starting, starting + "\U0010ffff")
+    return list(_where(connection, occurrences.c.folder == folder, *[prefixed] * bool(starting)))
+
+
+def under(connection: Connection, location: str) -> Iterator[Occurrence]:
+    return _where(connection, below(occurrences.c.location, location))
+
+
+def of_files(connection: Connection, file_ids: Collection[str]) -> Iterator[Occurrence]:
+    """Where these files are now."""
+    return _where(connection, occurrences.c.file_id.in_(file_ids), ~occurrences.c.removed)
+
+
+def folders_under(connection: Connection, folder: str) -> list[str]:
+    query = select(occurrences.c.folder).where(below(occurrences.c.folder, folder)).distinct()
+    return list(connection.scalars(query))
+
+
+def count_unreported(connection: Connection) -> int:
+    """How many of the pictures that callers pushed are still on their way to the index."""
+    return connection.scalar(select(func.count()).where(occurrences.c.reported == UNREPORTED)) or 0
+
+
+def save(connection: Connection, found: Sequence[Occurrence], sizes: dict[str, int]) -> None:
+    """Record `found` in place of whatever was at those locations. `sizes` is by file id."""
+    before = at(connection, (occurrence.location for occurrence in found))
+    new_files = images.add(connection, sizes)
+    for now in found:
+        was = before.get(now.location)
+        # An editor that saves a file again changes its hash, but not what the catalogue says of it.
+        if was and was.file_id and now.file_id and now.file_id in new_files and now.folder:
+            words.copy_table_rows(connection, was.file_id, now.file_id)
+    upsert(connection, occurrences, [vars(occurrence) for occurrence in found])
+    images.touch_files(connection, (o.file_id for o in (*before.values(), *found)))
+
+
+def forget(connection: Connection, lost: Sequence[Occurrence]) -> None:
+    """Drop occurrences whose files are no longer there."""
+    for batch in batches(occurrence.location for occurrence in lost):
+        connection.execute(occurrences.delete().where(occurrences.c.location.in_(batch)))
+    _withdraw(connection, lost)
+
+
+def remove(connection: Connection, unwanted: Sequence[Occurrence]) -> None:
+    """Keep these occurrences out of the library, although their files may still be there."""
+    gone = {"removed": True, "texts": [], "problem": None, "reported": None}
+    upsert(connection, occurrences, [vars(occurrence) | gone for occurrence in unwanted])
+    _withdraw(connection, unwanted)
+
+
+def report(connection: Connection, occurrence: Occurrence, event: Event) -> None:
+    """Tell the caller who pushed `occurrence` how it ended, once."""
+    kind = Event.Kind.Name(event.kind)
+    if occurrence.reported not in (None, kind):
+        here = occurrences.c.location == occurrence.location
+        connection.execute(occurrences.update().where(here).values(reported=kind))
+        _announce(connection, occurrence, event)
+
+
+def _withdraw(connection: Connection, lost: Sequence[Occurrence]) -> None:
+    images.touch_files(connection, (occurrence.file_id for occurrence in lost))
+    for occurrence in lost:
+        if occurrence.key is not None and not occurrence.removed:
+            _announce(connection, occurrence, Event(kind=Event.KIND_REMOVED))
+
+
+def _announce(connection: Connection, occurrence: Occurrence, event: Event) -> None:
+    about = Event(
+        key=occurrence.key or "", sequence=occurrence.sequence, id=occurrence.file_id or ""
+    )
+    about.MergeFrom(event)
+    outbox.add(connection, about)

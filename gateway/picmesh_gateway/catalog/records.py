@@ -1,0 +1,144 @@
+"""A record: everything the catalog holds about one image, read in a few queries for many."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sqlalchemy import Connection, select
+
+from picmesh.errors import NotFound
+from picmesh.v1.service_pb2 import Output, Picture, Text, Vector
+from picmesh_gateway.catalog import occurrences
+from picmesh_gateway.catalog.images import resolve
+from picmesh_gateway.catalog.occurrences import Occurrence
+from picmesh_gateway.catalog.schema import Stage, edits, images, results, table_rows, tasks
+
+
+@dataclass(frozen=True)
+class Stored:
+    """One service's result."""
+
+    key: str
+    version: str
+    digest: str
+    output: Output
+
+
+@dataclass(frozen=True)
+class Owed:
+    """A task that is waiting, or has failed for good."""
+
+    key: str
+    attempts: int
+    failed: bool
+    cause: str | None
+
+
+@dataclass
+class Record:
+    id: str
+    file_id: str
+    part: int = 0
+    size: int = 0
+    preview: str | None = None
+    stage: Stage = Stage.PLAN
+    revision: int = 0
+    occurrences: list[Occurrence] = field(default_factory=list)
+    results: dict[str, Stored] = field(default_factory=dict)
+    tasks: dict[str, Owed] = field(default_factory=dict)
+    table_texts: list[Text] = field(default_factory=list)
+    edits: dict[str, list[Text]] = field(default_factory=dict)
+
+    @property
+    def picture(self) -> Picture | None:
+        outputs = (stored.output for stored in self.results.values())
+        return next((output.picture for output in outputs if output.HasField("picture")), None)
+
+    def vector(self, space: str) -> Vector | None:
+        vectors = (stored.output.vector for stored in self.results.values())
+        return next((vector for vector in vectors if vector.values and vector.space == space), None)
+
+    @property
+    def searchable(self) -> bool:
+        return bool(self.preview and self.occurrences)
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return {service: owed.cause or "" for service, owed in self.tasks.items() if owed.failed}
+
+    @cached_property
+    def texts(self) -> list[Text]:
+        return self.texts_with(self.results)
+
+    def texts_with(self, services: Iterable[str]) -> list[Text]:
+        """The picture's words without repeats, those to show first, with what `services` found.
+
+        An edit is a correction, so it replaces the other values of its field.
+        """
+        found = [
+            *self.table_texts,
+            *(text for occurrence in self.occurrences for text in occurrence.texts),
+            *(
+                t
+                for name in services
+                if name in self.results
+                for t in self.results[name].output.texts
+            ),
+        ]
+        edited = (text for texts in self.edits.values() for text in texts)
+        distinct: dict[tuple[str, str], Text] = {}
+        for text in (*edited, *(text for text in found if text.field not in self.edits)):
+            distinct.setdefault((text.field, text.value), text)
+        return list(distinct.values())
+
+    def values(self, field: str) -> list[str]:
+        return [text.value for text in self.texts if text.field == field]
+
+    def first(self, field: str) -> str | None:
+        return next(iter(self.values(field)), None)
+
+
+def load(connection: Connection, ids: Collection[str]) -> dict[str, Record]:
+    """The records of those of `ids` that exist. Pass at most a few thousand."""
+    records: dict[str, Record] = {}
+    by_file = defaultdict(list)
+    for row in connection.execute(select(images).where(images.c.id.in_(ids))):
+        record = Record(
+            row.id, row.file_id, row.part, row.size, row.preview, Stage(row.stage), row.revision
+        )
+        records[row.id] = record
+        by_file[row.file_id].append(record)
+    if not records:
+        return records
+
+    for occurrence in occurrences.of_files(connection, list(by_file)):
+        for record in by_file[occurrence.file_id]:
+            record.occurrences.append(occurrence)
+    tables = select(table_rows).order_by(table_rows.c.imported_at.desc(), table_rows.c.table)
+    for row in connection.execute(tables.where(table_rows.c.file_id.in_(list(by_file)))):
+        for record in by_file[row.file_id]:
+            record.table_texts += row.texts
+
+    found = list(records)
+    by_service = select(results).order_by(results.c.service)
+    for row in connection.execute(by_service.where(results.c.image_id.in_(found))):
+        stored = Stored(row.key, row.version, row.digest, Output.FromString(row.output))
+        records[row.image_id].results[row.service] = stored
+    for row in connection.execute(select(tasks).where(tasks.c.image_id.in_(found))):
+        records[row.image_id].tasks[row.service] = Owed(
+            row.key, row.attempts, row.failed, row.cause
+        )
+    by_field = select(edits).order_by(edits.c.field)
+    for row in connection.execute(by_field.where(edits.c.image_id.in_(found))):
+        records[row.image_id].edits[row.field] = row.texts
+    return records
+
+
+def find(connection: Connection, id_or_prefix: str) -> Record:
+    """The record of a picture that is in the library now."""
+    image_id = resolve(connection, id_or_prefix)
+    record = load(connection, [image_id])[image_id]
+    if not record.occurrences:
+        raise NotFound(f"The picture {id_or_prefix} is no longer in the library.")
+    return record
