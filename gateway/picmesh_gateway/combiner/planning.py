@@ -1,0 +1,129 @@
+"""What work an image needs. A pure function of the services' descriptions and its record."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from picmesh.v1.service_pb2 import (
+    MATERIAL_ORIGINAL,
+    MATERIAL_PREVIEW,
+    MATERIAL_TEXTS,
+    Description,
+    Original,
+    Task,
+    Text,
+)
+from picmesh_gateway.catalog.records import Record
+from picmesh_gateway.catalog.services import Registry
+
+
+@dataclass(frozen=True)
+class Step:
+    description: Description
+    active: bool
+    after: dict[str, bool]
+    """The services whose results it awaits, and whether it can do without each."""
+
+    @property
+    def name(self) -> str:
+        return self.description.name
+
+
+def preview_giver(registry: Registry) -> str | None:
+    givers = [name for name, known in registry.items() if known.description.gives_preview]
+    return max(givers, key=lambda name: registry[name].active, default=None)
+
+
+def order_steps(registry: Registry) -> list[Step]:
+    """Every service after those it needs. Services that need each other can never run."""
+    giver = preview_giver(registry)
+    steps = {}
+    for name, known in registry.items():
+        after = {need.service: need.optional for need in known.description.needs}
+        if name != giver:
+            # Even a service that reads only words has nothing to say of a file that is no picture.
+            after[giver or "a preview"] = False
+        steps[name] = Step(known.description, known.active, after)
+    while True:
+        try:
+            order = list(TopologicalSorter({n: s.after for n, s in steps.items()}).static_order())
+        except CycleError as cycle:
+            steps = {name: step for name, step in steps.items() if name not in cycle.args[1]}
+        else:
+            return [steps[name] for name in order if name in steps]
+
+
+def plan(steps: Iterable[Step], record: Record) -> dict[str, str]:
+    """The key of each task that `record` has the inputs for and lacks the result of.
+
+    A task that has failed for good is listed too, so that its failure is remembered. Nothing waits
+    for it, nor for a service that is off: their older results, if any, stand in.
+    """
+    wanted: dict[str, str] = {}
+    awaited: set[str] = set()
+    for step in steps:
+        if not step.active:
+            continue
+        if not awaited.isdisjoint(step.after):
+            awaited.add(step.name)
+            continue
+        if not all(optional or name in record.results for name, optional in step.after.items()):
+            continue
+        key = task_key(step, record)
+        if (stored := record.results.get(step.name)) and stored.key == key:
+            continue
+        wanted[step.name] = key
+        owed = record.tasks.get(step.name)
+        if not (owed and owed.failed and owed.key == key):
+            awaited.add(step.name)
+    return wanted
+
+
+def task_key(step: Step, record: Record) -> str:
+    """A hash of the service's version and of exactly what it would be given.
+
+    Inputs count by their content. So a new decoder that makes the same preview reruns nothing else.
+    """
+    description = step.description
+    inputs = [step.name, description.version, record.id]
+    if MATERIAL_PREVIEW in description.reads:
+        inputs.append(record.preview or "")
+    if MATERIAL_TEXTS in description.reads:
+        inputs += (part for t in _texts(step, record) for part in (t.field, t.value, t.source))
+    for need in description.needs:
+        stored = record.results.get(need.service)
+        inputs.append(stored.digest if stored else "")
+    return hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:32]
+
+
+def make_task(step: Step, record: Record) -> Task:
+    """The task, but for the preview, which is in the blob store."""
+    description = step.description
+    task = Task(
+        service=step.name,
+        version=description.version,
+        image_id=record.id,
+        key=task_key(step, record),
+        needs={
+            need.service: record.results[need.service].output
+            for need in description.needs
+            if need.service in record.results
+        },
+    )
+    if MATERIAL_ORIGINAL in description.reads:
+        task.original.CopyFrom(original_of(record))
+    if MATERIAL_TEXTS in description.reads:
+        task.texts.extend(_texts(step, record))
+    return task
+
+
+def original_of(record: Record) -> Original:
+    # A logo may be in thousands of folders. A few places, as far apart as may be, are enough.
+    places = sorted({o.original for o in record.occurrences if o.original})
+    uris = places if len(places) <= 16 else places[:: len(places) // 8]
+    return Original(uris=uris, sha256=record.file_id, part=record.part)
+
+
+def _texts(step: Step, record: Record) -> list[Text]:
+    return record.texts_with(sorted(step.after))

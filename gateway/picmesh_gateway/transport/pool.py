@@ -1,0 +1,134 @@
+"""The local queue: a pool of worker processes, each able to run every service."""
+
+import math
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from picmesh.discovery import enabled_services, find_plugin
+from picmesh.errors import PicmeshError
+from picmesh.host import RELOAD_SECONDS
+from picmesh.settings import Settings
+from picmesh.v1.ingest_pb2 import Event
+from picmesh.v1.service_pb2 import Result, Task
+from picmesh_gateway.catalog.services import Known, Registry, State
+from picmesh_gateway.transport.worker import Worker
+
+TASKS_PER_WORKER = 16
+
+
+class Pool:
+    """A `Queue`. Services load when their first task comes up, so an idle pool costs nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._services = {
+            name: Known(find_plugin(name, settings).describe(), State.READY)
+            for name in enabled_services(settings)
+        }
+        self._proven: set[str] = set()  # loaded at least once
+        self._reload_at: dict[str, float] = {}
+        self._waiting: list[Task] = []
+        self._results: list[Result] = []
+        self._outstanding: dict[str, set[str]] = defaultdict(set)
+        self._changed = threading.Condition()
+        self._closed = False
+        threads = settings.threads_each(settings.workers)
+        self._workers = [
+            Worker(settings, frozenset({"analyze"}), threads, background=True)
+            for _ in range(settings.workers)
+        ]
+        for worker in self._workers:
+            threading.Thread(target=self._drive, args=(worker,), daemon=True).start()
+
+    def survey(self, known: Registry) -> Registry:
+        with self._changed:
+            for name, moment in self._reload_at.items():
+                if moment <= time.monotonic():
+                    self._reload_at[name] = math.inf
+                    self._waiting.append(Task(service=name))  # without a key, it only loads
+                    self._changed.notify_all()
+            absent = {name: Known(old.description, State.OFF) for name, old in known.items()}
+            return absent | self._services
+
+    def window(self, service: Known) -> int:
+        return TASKS_PER_WORKER * len(self._workers)
+
+    def outstanding(self, service: str) -> Collection[str]:
+        with self._changed:
+            return set(self._outstanding[service])
+
+    def send(self, tasks: Sequence[Task]) -> None:
+        with self._changed:
+            for task in tasks:
+                if self._services[task.service].active:
+                    self._waiting.append(task)
+                    self._outstanding[task.service].add(task.key)
+            self._changed.notify_all()
+
+    def receive(self, timeout: float) -> list[Result]:
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._results and len(self._waiting) < len(self._workers), timeout
+            )
+            results, self._results = self._results, []
+            for result in results:
+                self._outstanding[result.service].discard(result.key)
+            return results
+
+    def publish(self, events: Mapping[str, Event]) -> None:
+        """Without a bus there is nobody to tell."""
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for worker in self._workers:
+            worker.close()
+
+    def _drive(self, worker: Worker) -> None:
+        while task := self._take():
+            try:
+                worker.load(task.service, lambda line: self._note(task.service, detail=line))
+                self._loaded(task.service)
+                if task.key:
+                    result = worker.analyze(task)
+                    with self._changed:
+                        self._results.append(result)
+                        self._changed.notify_all()
+            except PicmeshError as error:
+                self._give_up(task.service, str(error))
+
+    def _take(self) -> Task | None:
+        """The oldest task that can start. While one worker fetches a model, the others go on."""
+        with self._changed:
+            while not self._closed:
+                for position, task in enumerate(self._waiting):
+                    if self._services[task.service].state != State.LOADING:
+                        if task.key and task.service not in self._proven:
+                            self._note(task.service, State.LOADING)
+                        return self._waiting.pop(position)
+                self._changed.wait()
+            return None
+
+    def _loaded(self, name: str) -> None:
+        with self._changed:
+            self._proven.add(name)
+            self._reload_at.pop(name, None)
+            self._note(name, State.READY)
+
+    def _give_up(self, name: str, cause: str) -> None:
+        with self._changed:
+            if not self._closed:
+                self._note(name, State.UNAVAILABLE, cause)
+                self._waiting = [task for task in self._waiting if task.service != name]
+                self._outstanding[name].clear()
+                self._reload_at[name] = time.monotonic() + RELOAD_SECONDS
+
+    def _note(self, name: str, state: State | None = None, detail: str = "") -> None:
+        with self._changed:
+            before = self._services[name]
+            self._services[name] = replace(before, state=state or before.state, detail=detail)
+            if self._services[name] != before:
+                self._changed.notify_all()
