@@ -1,0 +1,1 @@
+"""The search index: a LanceDB table with one writer, which can always be made again."""

@@ -1,0 +1,175 @@
+"""A record as a row of the index. Pure: the same record always gives the same row."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from picmesh.locations import UPLOAD, display, parent, within
+from picmesh.v1.service_pb2 import Field, Text
+from picmesh_gateway.catalog.records import Record
+from picmesh_gateway.catalog.services import Registry
+from picmesh_gateway.combiner.on_demand import vector_giver
+from picmesh_gateway.dates import parse_moment, parse_period
+from picmesh_gateway.index.analysis import fold, names_in, stems, tokens, with_humps_split
+
+FORMAT = 1
+"""Raise it when rows or their tokens change. Every index is then rebuilt from its catalog."""
+
+FILE_NAME, FOLDER_NAME = "file name", "folder"
+HAS_VECTOR = "?vector"
+VALUE_MARK = "\x1f"
+MAX_VALUE_CHARACTERS = 200
+_NOT_WORDS = {"gps", "date"}  # their digits would match by accident; filters reach them
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a table was made for. One table holds the vectors of one space only."""
+
+    format: int
+    space: str
+    dimensions: int
+
+    @classmethod
+    def for_services(cls, registry: Registry) -> "Layout":
+        giver = vector_giver(registry)
+        if giver is None:
+            return cls(FORMAT, "", 1)
+        return cls(FORMAT, giver.description.space.name, giver.description.space.dimensions)
+
+
+def number_column(field: str) -> str:
+    return f"number_{field}"
+
+
+def number_fields(registry: Registry) -> list[str]:
+    fields = (field for known in registry.values() for field in known.description.fields)
+    return sorted({field.name for field in fields if field.kind == Field.KIND_NUMBER})
+
+
+def schema(layout: Layout, numbers: Iterable[str]) -> pa.Schema:
+    return pa.schema(
+        [
+            ("id", pa.string()),
+            # Tokens, with a space before and after each, and "|" between one text and the next.
+            ("words", pa.string()),  # as written, for phrases
+            ("stems", pa.string()),  # for BM25 and negation
+            ("fielded", pa.string()),  # as field:stem, for filters on one field
+            ("names", pa.string()),  # whole names and catalogue numbers
+            ("tags", pa.list_(pa.string())),
+            ("shown", pa.list_(pa.string())),  # field, VALUE_MARK, value: to sort and count by
+            ("place", pa.string()),
+            ("size", pa.float64()),
+            ("first_day", pa.float64()),
+            ("last_day", pa.float64()),
+            ("moment", pa.float64()),
+            ("vector", pa.list_(pa.float16(), layout.dimensions)),
+            *((number_column(name), pa.float64()) for name in numbers),
+        ]
+    )
+
+
+def tag(field: str, value: str) -> str:
+    return f"{field}:{fold(value)}"
+
+
+def presence(field: str) -> str:
+    """The tag of every picture that has some value under `field`."""
+    return f"*{field}"
+
+
+def spaced(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def fielded(field: str, words: Iterable[str]) -> list[str]:
+    return [f"{field}:{word}" for word in words]
+
+
+def searchable_texts(record: Record, sources: Sequence[str]) -> list[Text]:
+    """The record's texts, and the names of its files and folders."""
+    names: dict[tuple[str, str], None] = {}
+    for occurrence in record.occurrences:
+        *folders, file = relative_parts(occurrence.location, sources)
+        names[FILE_NAME, with_humps_split(file)] = None
+        names |= {(FOLDER_NAME, with_humps_split(folder)): None for folder in folders}
+    return [*record.texts, *(Text(field=field, value=value) for field, value in names)]
+
+
+def relative_parts(location: str, sources: Sequence[str]) -> list[str]:
+    """The path from the source down, its own name included. "/home/me" describes no picture."""
+    source = next((source for source in sources if within(location, source)), None)
+    inside = location.removeprefix(parent(source) + "/" if source else UPLOAD)
+    return display(inside).split("/")
+
+
+def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str, Any]:
+    outputs = [stored.output for stored in record.results.values()]
+    texts = searchable_texts(record, sources)
+    analysed = [(text.field, tokens(text.value)) for text in texts]
+    prose = [
+        token for field, words in analysed if field not in _NOT_WORDS for token in (*words, "|")
+    ]
+    labels = [(label.field, label.value) for output in outputs for label in output.tags]
+    shown = dict.fromkeys([*((text.field, text.value) for text in record.texts), *labels])
+    vector = record.vector(layout.space)
+    row = {
+        "id": record.id,
+        "words": spaced(prose),
+        "stems": spaced(stems(prose)),
+        "fielded": spaced(t for f, words in analysed for t in (*fielded(f, stems(words)), "|")),
+        "names": spaced(dict.fromkeys(_names(texts))),
+        "tags": sorted(
+            {
+                *(tag(field, value) for field, value in labels),
+                *(presence(field) for field, _ in shown),
+                *(tag("in", folder) for folder in _folders(record, sources)),
+                *([HAS_VECTOR] if vector else []),
+            }
+        ),
+        "shown": [f"{field}{VALUE_MARK}{value[:MAX_VALUE_CHARACTERS]}" for field, value in shown],
+        "place": f"{fold(display(record.occurrences[0].location))} {record.part:05}",
+        "size": record.size,
+        "vector": vector and np.frombuffer(vector.values, "<f2"),
+    }
+    row |= {number_column(name): value for o in outputs for name, value in o.numbers.items()}
+    return row | _dates(record.values("date"))
+
+
+def _names(texts: Iterable[Text]) -> Iterator[str]:
+    for text in texts:
+        if text.field == FILE_NAME:
+            yield from names_in(text.value.rpartition(".")[0] or text.value)
+        elif text.field not in _NOT_WORDS:
+            yield from names_in(text.value)
+
+
+def _folders(record: Record, sources: Sequence[str]) -> Iterator[str]:
+    """Every way to name a folder above the picture: in full, or by a stretch of its source."""
+    for occurrence in record.occurrences:
+        if occurrence.folder:
+            yield from filter(None, _prefixes(display(occurrence.folder).split("/")))
+        folders = relative_parts(occurrence.location, sources)[:-1][-16:]
+        for start in range(len(folders)):
+            yield from _prefixes(folders[start:])
+
+
+def _prefixes(parts: Sequence[str]) -> Iterator[str]:
+    return accumulate(parts, "{}/{}".format)
+
+
+def _dates(written: Iterable[str]) -> dict[str, float]:
+    """From the first date that can be read: a catalogue's 1911 goes before the scanner's clock."""
+    for text in written:
+        if (period := parse_period(text)) and (moment := parse_moment(text)):
+            return {
+                "first_day": period.first.toordinal(),
+                "last_day": period.last.toordinal(),
+                "moment": moment.replace(tzinfo=UTC).timestamp(),
+            }
+    return {}

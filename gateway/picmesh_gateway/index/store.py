@@ -1,0 +1,59 @@
+"""Where the index is, and the catalog's note of which table and version of it to read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+import lancedb
+from sqlalchemy import Connection
+
+from picmesh.errors import Unavailable
+from picmesh.settings import Settings
+from picmesh_gateway.catalog import notes
+from picmesh_gateway.index.rows import Layout
+
+
+class IndexUnreadable(Unavailable):
+    pass
+
+
+@dataclass(frozen=True)
+class Edition:
+    """The index as the indexer last committed it. A search reads one edition throughout."""
+
+    table: str
+    version: int
+    layout: Layout
+    numbers: tuple[str, ...]
+    """The services' fields that have a column."""
+    text_fields: tuple[str, ...] = ()
+    """Every field that a text has come under, so that a filter can be told from a typing error."""
+    trained_rows: int = 0
+    """How many rows the table had when its vector index was made; 0 if it has none."""
+
+
+def read_edition(connection: Connection) -> Edition | None:
+    if (note := notes.get(connection, "index")) is None:
+        return None
+    lists = {name: tuple(note[name]) for name in ("numbers", "text_fields")}
+    return Edition(**note | lists | {"layout": Layout(**note["layout"])})
+
+
+def write_edition(connection: Connection, edition: Edition) -> None:
+    notes.put(connection, "index", asdict(edition))
+
+
+def connect(settings: Settings) -> lancedb.DBConnection:
+    # LanceDB's own limits are 6 GB and 1 GB, which every new version of the table helps to fill.
+    caches = lancedb.Session(index_cache_size_bytes=512 << 20, metadata_cache_size_bytes=64 << 20)
+    with index_errors():
+        return lancedb.connect(settings.index_url or settings.library / "index", session=caches)
+
+
+@contextmanager
+def index_errors() -> Iterator[None]:
+    """LanceDB has no error classes of its own: whatever went wrong arrives as one of these."""
+    try:
+        yield
+    except (RuntimeError, ValueError, OSError) as error:
+        raise IndexUnreadable(f"The search index cannot be used: {error}") from error

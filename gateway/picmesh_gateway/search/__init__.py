@@ -1,0 +1,1 @@
+"""Search: from a query's text to a page of hits."""

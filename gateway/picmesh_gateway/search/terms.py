@@ -1,0 +1,55 @@
+"""What to look for in the pictures' texts, given a query's words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from picmesh_gateway.index.analysis import (
+    MAX_NAME_WORDS,
+    STOP_WORDS,
+    is_code,
+    name_token,
+    stems,
+    tokens,
+)
+
+MAX_RARE_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Terms:
+    runs: list[list[str]]
+    """The tokens of each word that carries meaning. "F-18" and "東京" are runs of two."""
+    rare: list[list[str]]
+    """The runs that are names or numbers however a text spells them."""
+    if_named: set[str]
+    """Name tokens for what is a name only where a text writes it as one: "rose baker"."""
+
+    @property
+    def stems(self) -> list[str]:
+        return list(dict.fromkeys(stems([token for run in self.runs for token in run])))
+
+
+def find_terms(text: str, known_names: Iterable[str] = ()) -> Terms:
+    """`known_names` are the words of `text` that a service takes for names."""
+    words = [word for word in text.split() if tokens(word)]
+    bare = [word.removesuffix("'s").removesuffix("’s") for word in words]
+    runs = [tokens(word) or tokens(whole) for word, whole in zip(bare, words, strict=True)]
+    telling = [run for run in runs if not STOP_WORDS.issuperset(run)]
+    codes = [word for word in words if is_code(word)]
+    rare = dict.fromkeys(tuple(tokens(word)) for word in (*codes, *known_names))
+    # In a query that is not all capitals, one in mid-sentence is meant.
+    capitalised = [word for word in bare[1:] if word[:1].isupper() and not text.isupper()]
+    alone = {name_token([word]) for word in (*codes, *capitalised)}
+    return Terms(
+        telling or runs,
+        [list(run) for run in rare if run][:MAX_RARE_WORDS],
+        (alone | _stretches(bare)) - STOP_WORDS,
+    )
+
+
+def _stretches(words: Sequence[str]) -> set[str]:
+    return {
+        name_token(words[start : start + length])
+        for length in range(2, MAX_NAME_WORDS + 1)
+        for start in range(len(words) - length + 1)
+    }
