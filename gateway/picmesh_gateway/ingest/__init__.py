@@ -1,0 +1,1 @@
+"""Ingestion: folders, buckets, caption tables, uploads and events become rows of the catalog."""
