@@ -1,0 +1,216 @@
+"""The mesh's queue: tasks go out through JetStream, and results come back on a plain subject.
+
+Nothing on the bus is trusted to last. The task stream is made anew with every connection, and
+filled again from the catalog, which also covers a server that has lost its store.
+"""
+
+import asyncio
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+
+from google.protobuf.json_format import MessageToJson
+from google.protobuf.message import DecodeError
+from nats.aio.msg import Msg
+from nats.js import api
+from nats.js.errors import NotFoundError
+
+from picmesh.discovery import check_description, enabled_services, find_plugin
+from picmesh.errors import BadInput, Unavailable
+from picmesh.host import failed
+from picmesh.mesh import bus
+from picmesh.settings import Settings
+from picmesh.v1.ingest_pb2 import Event
+from picmesh.v1.service_pb2 import Announcement, Failure, Result, Task
+from picmesh_gateway.catalog.services import Known, Registry
+from picmesh_gateway.transport.bus_thread import BusThread
+from picmesh_gateway.transport.roster import take_roll
+
+log = logging.getLogger(__name__)
+
+TASKS_PER_REPLICA = 64
+SILENCE_SECONDS = 5 * bus.ANNOUNCE_SECONDS  # after which a replica counts as gone
+AUDIT_SECONDS = 2
+EVENT_DAYS = 7
+
+
+class MeshQueue:
+    """A `Queue`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._disabled = settings.disabled
+        self._installed = {
+            n: find_plugin(n, settings).describe() for n in enabled_services(settings)
+        }
+        self._arrived = threading.Condition()  # guards the next three, which the bus thread fills
+        self._results: list[Result] = []
+        self._heard: dict[str, tuple[float, Announcement]] = {}
+        self._rejected: set[str] = set()
+
+        self._sent: dict[str, dict[str, int]] = defaultdict(dict)  # stream sequence, by key
+        self._overdue: set[tuple[str, str, int]] = set()
+        self._consumers: set[str] = set()
+        self._prepared_for = 0  # the connection for which the streams were made
+        self._audit_at = 0.0
+        self._trust_catalog_until = time.monotonic() + 2 * bus.ANNOUNCE_SECONDS
+        handlers = {bus.RESULTS: self._on_result, bus.ANNOUNCEMENTS: self._on_announcement}
+        self._bus = BusThread(settings, "combiner", dict(handlers))
+
+    def survey(self, known: Registry) -> Registry:
+        now = time.monotonic()
+        with self._arrived:
+            self._heard = {
+                r: last for r, last in self._heard.items() if now - last[0] < SILENCE_SECONDS
+            }
+            live = [announcement for _, announcement in self._heard.values()]
+        roll = dict(take_roll(known, live, self._installed, self._disabled))
+        if now < self._trust_catalog_until or not self._bus.connected:
+            # Silence says nothing yet. Replicas that were there may well be answering queries.
+            spoken = {announcement.description.name for announcement in live} | self._disabled
+            roll |= {n: old for n, old in known.items() if n not in spoken and any(old.replicas)}
+        if self._bus.connected:
+            try:
+                self._bus.run(self._maintain([name for name in roll if roll[name].active]))
+            except Unavailable as error:
+                log.warning("The task stream will be made again. %s", error)
+                self._prepared_for = 0
+        return roll
+
+    def window(self, service: Known) -> int:
+        ready = self._usable and service.description.name in self._consumers
+        return TASKS_PER_REPLICA * max(1, len(service.replicas)) if ready else 0
+
+    def outstanding(self, service: str) -> Collection[str]:
+        return self._sent[service].keys()
+
+    def send(self, tasks: Sequence[Task]) -> None:
+        with suppress(Unavailable):  # what was not sent is not outstanding, and so is offered again
+            self._bus.run(self._send(tasks))
+
+    def receive(self, timeout: float) -> list[Result]:
+        with self._arrived:
+            self._arrived.wait_for(self._running_dry, timeout)
+            results, self._results = self._results, []
+        for result in results:
+            self._sent.get(result.service, {}).pop(result.key, None)
+        return results
+
+    def publish(self, events: Mapping[str, Event]) -> None:
+        if not self._usable:
+            raise Unavailable("NATS is away")
+        self._bus.run(self._publish(events))
+
+    def close(self) -> None:
+        self._bus.close()
+
+    @property
+    def _usable(self) -> bool:
+        return self._bus.connected and self._prepared_for == self._bus.connections
+
+    def _running_dry(self) -> bool:
+        """Whether the service of the latest result has delivered half of what it was given."""
+        if not self._results:
+            return False
+        service = self._results[-1].service
+        delivered = sum(result.service == service for result in self._results)
+        return 2 * delivered >= len(self._sent.get(service, ()))
+
+    async def _maintain(self, services: Sequence[str]) -> None:
+        jetstream = self._bus.client.jetstream()
+        if self._prepared_for != (connection := self._bus.connections):
+            await self._make_streams()
+            self._prepared_for = connection
+        for name in set(services) - self._consumers:
+            await jetstream.add_consumer(
+                bus.TASK_STREAM,
+                durable_name=name,
+                filter_subject=f"{bus.TASKS}.{name}",
+                ack_policy=api.AckPolicy.EXPLICIT,
+                ack_wait=bus.ACK_WAIT_SECONDS,
+                max_ack_pending=-1,
+            )
+            self._consumers.add(name)
+        if time.monotonic() > self._audit_at:
+            await self._audit()
+            self._audit_at = time.monotonic() + AUDIT_SECONDS
+
+    async def _make_streams(self) -> None:
+        jetstream = self._bus.client.jetstream()
+        self._sent.clear()
+        self._consumers.clear()
+        with suppress(NotFoundError):
+            await jetstream.delete_stream(bus.TASK_STREAM)
+        # No limits, which could drop work silently: the windows bound its size.
+        await jetstream.add_stream(
+            name=bus.TASK_STREAM,
+            subjects=[f"{bus.TASKS}.*"],
+            retention=api.RetentionPolicy.WORK_QUEUE,
+            storage=api.StorageType.MEMORY,
+        )
+        try:
+            await jetstream.stream_info(bus.EVENT_STREAM)  # the operator may have tuned it
+        except NotFoundError:
+            await jetstream.add_stream(
+                name=bus.EVENT_STREAM, subjects=[f"{bus.EVENTS}.*"], max_age=EVENT_DAYS * 86400
+            )
+
+    async def _audit(self) -> None:
+        """Forget tasks that had left the stream by the last audit, and still have no result."""
+        for name, key, sequence in self._overdue:
+            if self._sent[name].get(key) == sequence:
+                del self._sent[name][key]
+        self._overdue.clear()
+        for name in (name for name in self._consumers if self._sent[name]):
+            info = await self._bus.client.jetstream().consumer_info(bus.TASK_STREAM, name)
+            empty = not (info.num_pending or info.num_ack_pending)
+            floor = info.ack_floor.stream_seq if info.ack_floor else 0
+            self._overdue |= {
+                (name, k, n) for k, n in self._sent[name].items() if empty or n <= floor
+            }
+
+    async def _send(self, tasks: Sequence[Task]) -> None:
+        async def send_one(task: Task) -> None:
+            if task.ByteSize() > (limit := self._bus.client.max_payload):
+                cause = f"its task is over the {limit:,} bytes that this NATS server carries"
+                self._deliver(failed(task, Failure.KIND_PERMANENT, cause))
+                return
+            subject = f"{bus.TASKS}.{task.service}"
+            receipt = await self._bus.client.jetstream().publish(subject, task.SerializeToString())
+            self._sent[task.service][task.key] = receipt.seq
+
+        outcomes = await asyncio.gather(*map(send_one, tasks), return_exceptions=True)
+        if any(outcomes):
+            self._prepared_for = 0
+
+    async def _publish(self, events: Mapping[str, Event]) -> None:
+        for event_id, event in events.items():
+            kind = Event.Kind.Name(event.kind).removeprefix("KIND_").lower()
+            body = MessageToJson(event, indent=None).encode()
+            headers = {"Nats-Msg-Id": event_id}
+            await self._bus.client.jetstream().publish(
+                f"{bus.EVENTS}.{kind}", body, headers=headers
+            )
+
+    async def _on_result(self, message: Msg) -> None:
+        with suppress(DecodeError):
+            self._deliver(Result.FromString(message.data))
+
+    def _deliver(self, result: Result) -> None:
+        with self._arrived:
+            self._results.append(result)
+            self._arrived.notify()
+
+    async def _on_announcement(self, message: Msg) -> None:
+        try:
+            announcement = Announcement.FromString(message.data)
+            check_description(announcement.description)
+        except (DecodeError, BadInput) as error:
+            if str(error) not in self._rejected:
+                self._rejected.add(str(error))
+                log.warning("Ignoring an announcement: %s", error)
+            return
+        with self._arrived:
+            self._heard[announcement.replica] = time.monotonic(), announcement

@@ -1,0 +1,1 @@
+"""The mesh: services as processes of their own, on NATS and gRPC."""
