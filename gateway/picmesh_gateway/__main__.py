@@ -1,0 +1,4 @@
+from picmesh_gateway.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""`/search`."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.datastructures import UploadFile
+
+from picmesh.errors import BadInput
+from picmesh_gateway.http.context import Given
+from picmesh_gateway.views import Answer, SearchRequest
+
+router = APIRouter(tags=["search"])
+
+_SCHEMA = SearchRequest.model_json_schema()
+_FILE = {"file": {"type": "string", "format": "binary", "description": "An example picture."}}
+# FastAPI describes one media type for a body, and this route takes two.
+_BODY: dict[str, Any] = {
+    "content": {
+        "application/json": {"schema": _SCHEMA},
+        "multipart/form-data": {"schema": _SCHEMA | {"properties": _SCHEMA["properties"] | _FILE}},
+    }
+}
+
+
+@router.get("/search")
+def search(gateway: Given, request: Annotated[SearchRequest, Query()]) -> Answer:
+    """Pictures that match a query, best first."""
+    return gateway.searcher.search(request)
+
+
+@router.post("/search", openapi_extra={"requestBody": _BODY})
+async def search_with_body(gateway: Given, request: Request) -> Answer:
+    """The same from JSON, or from a form with an example picture, which is not stored."""
+    return await run_in_threadpool(gateway.searcher.search, *await read_search(request))
+
+
+async def read_search(request: Request) -> tuple[SearchRequest, bytes | None]:
+    try:
+        if not request.headers.get("content-type", "").lower().startswith("multipart/"):
+            return SearchRequest.model_validate_json(await request.body() or b"{}"), None
+        async with request.form(max_files=1) as form:
+            fields: dict[str, Any] = {name: v for name, v in form.items() if isinstance(v, str)}
+            search = SearchRequest.model_validate(fields | {"facets": form.getlist("facets")})
+            upload = next((v for v in form.values() if isinstance(v, UploadFile)), None)
+            if upload and not upload.size:
+                raise BadInput("The example picture is empty.")
+            return search, await upload.read() if upload else None
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
