@@ -10,9 +10,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import Connection, select
 
+from picmesh.blobs import Shelf
 from picmesh.errors import BadInput, Unavailable
 from picmesh.locations import BLOB
 from picmesh.settings import Settings
@@ -90,15 +92,16 @@ def _blob_names(connection: Connection) -> Iterator[str]:
     original, preview = schema.occurrences.c.original, schema.images.c.preview
     uploads = select(original).where(original.startswith(BLOB), ~schema.occurrences.c.removed)
     yield from (location.removeprefix(BLOB) for location in connection.scalars(uploads.distinct()))
+    yield from connection.scalars(select(schema.models.c.blob))
     yield from connection.scalars(select(preview).where(preview > "").distinct())
 
 
 def _copy_blob(source: Library, target: Library, name: str) -> None:
-    is_upload = name.startswith("uploads/")
+    shelf = cast(Shelf, name.partition("/")[0])
     try:
-        stored = target.blobs.put("uploads" if is_upload else "previews", source.blobs.get(name))
+        stored = target.blobs.put(shelf, source.blobs.get(name))
     except FileNotFoundError:
         stored = None
-    # A lost preview is made again when it is next wanted. A lost upload must not go unnoticed.
-    if is_upload and stored != name:
-        raise Unavailable(f"The uploaded file {name} is missing or damaged in the blob store.")
+    # A lost preview is made again when it is next wanted. Any other loss must not go unnoticed.
+    if stored != name and shelf != "previews":
+        raise Unavailable(f"{name} is missing or damaged in the blob store.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from picmesh.limits import MAX_PAGE
-from picmesh.locations import display, within
+from picmesh.locations import within
 
 if TYPE_CHECKING:  # `search` prints a server's answer without loading the catalog's code
     from picmesh_gateway.catalog.records import Record
@@ -113,8 +113,8 @@ def summarise(
     picture = record.picture
     return {
         "id": record.id,
-        "locations": [display(place.location) for place in places[:most]],
-        "pages": [],
+        "locations": list(dict.fromkeys(place.shown for place in places))[:most],
+        "pages": list(dict.fromkeys(place.page for place in places if place.page))[:most],
         "part": record.part,
         "caption": record.first("caption"),
         "width": picture and picture.width,

@@ -1,4 +1,4 @@
-"""The content-addressed store of previews and uploads, in a folder or on S3."""
+"""The content-addressed store of previews, uploads and taught models, in a folder or on S3."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ from picmesh.buckets import bucket_store, reaching, split_address
 from picmesh.locations import S3
 from picmesh.settings import Settings
 
-Shelf = Literal["previews", "uploads"]
+Shelf = Literal["previews", "uploads", "models"]
 
 # Scans pass over any folder that holds a file of this name.
 OWN_FOLDER_MARK = ".picmesh-skip"
@@ -48,7 +48,7 @@ class Blobs:
         name = blob_name(shelf, hashlib.sha256(content).hexdigest())
         with reaching(self._address):
             self._objects.put(name, content)
-        if shelf == "uploads" and isinstance(self._objects, LocalStore):
+        if shelf != "previews" and isinstance(self._objects, LocalStore):
             # An upload may be the only copy, and must outlive a power cut. A preview is made again.
             with Path(self._address, name).open("rb+") as file:
                 os.fsync(file.fileno())

@@ -1,5 +1,6 @@
 """Finding the installed services, and checking what a service says of itself."""
 
+import logging
 import re
 from importlib.metadata import entry_points
 
@@ -7,6 +8,8 @@ from picmesh.errors import BadInput
 from picmesh.plugin import Plugin
 from picmesh.settings import Settings, read_settings
 from picmesh.v1.service_pb2 import Description, Field
+
+log = logging.getLogger(__name__)
 
 GROUP = "picmesh.services"
 
@@ -20,7 +23,18 @@ def installed_services() -> list[str]:
 
 
 def enabled_services(settings: Settings) -> list[str]:
-    return [name for name in installed_services() if name not in settings.disabled]
+    return [name for name in installed_services() if settings.allows(name)]
+
+
+def describe_enabled(settings: Settings) -> dict[str, Description]:
+    """A plug-in that cannot even be imported is left out, and does not take the others with it."""
+    described = {}
+    for name in enabled_services(settings):
+        try:
+            described[name] = find_plugin(name, settings).describe()
+        except (ImportError, AttributeError) as error:
+            log.warning("The plug-in %s is broken, and is left out: %r", name, error)
+    return described
 
 
 def find_plugin(name: str, settings: Settings) -> Plugin:
@@ -49,3 +63,8 @@ def check_description(description: Description) -> None:
                 f"The field {field.name!r} of {name} needs a kind, and a name that matches "
                 f"{_FIELD_NAME.pattern}."
             )
+
+
+def answers_queries(description: Description) -> bool:
+    filters = any(field.kind == Field.KIND_INTERPRETED for field in description.fields)
+    return filters or description.interprets or description.takes_marks or description.takes_parts

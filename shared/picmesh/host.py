@@ -3,23 +3,32 @@
 import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 
 from picmesh.blobs import Blobs
 from picmesh.discovery import find_plugin
-from picmesh.errors import BadInput, TooLarge, Unavailable
+from picmesh.errors import BadInput, PicmeshError, TooLarge, Unavailable
 from picmesh.limits import MAX_OUTPUT_BYTES
 from picmesh.originals import local_copy
 from picmesh.plugin import Call, Context, Service
 from picmesh.settings import Settings
+from picmesh.v1.crawl_pb2 import CrawlReply, CrawlRequest
 from picmesh.v1.service_pb2 import (
     MATERIAL_ORIGINAL,
     Clause,
+    Example,
     Failure,
+    Fitted,
     Interpretation,
+    Lesson,
     Output,
     Result,
+    Scores,
+    Shortlist,
     Task,
+    Vector,
 )
 
 log = logging.getLogger(__name__)
@@ -43,23 +52,36 @@ def timed_out(task: Task, seconds: float) -> Result:
 
 
 class ServiceHost:
-    """Runs one service: loads it, fetches what its tasks refer to, and names its failures."""
+    """Runs one service: loads it, fetches what its tasks refer to, and names its failures.
 
-    _service: Service
+    Its methods are those of the Analyzer contract.
+    """
+
+    _untaught: Service
 
     def __init__(self, name: str, settings: Settings) -> None:
         self._settings = settings
         self._plugin = find_plugin(name, settings)
         self._blobs = Blobs(settings)
+        self._service = lru_cache(maxsize=3)(self._with_model)
         self.description = self._plugin.describe()
 
-    def load(self, calls: frozenset[Call], threads: int, report: Callable[[str], None]) -> None:
+    def load(
+        self,
+        calls: frozenset[Call],
+        threads: int,
+        report: Callable[[str], None],
+        embed_text: Callable[[Sequence[str]], list[Vector]],
+    ) -> None:
         """Raises `Unavailable`, whatever went wrong."""
-        context = Context(self._settings.cache, self._settings.models, threads, calls, report)
+        settings, store = self._settings, partial(self._blobs.put, "uploads")
+        context = Context(
+            settings.cache, settings.models, threads, calls, report, embed_text, store
+        )
         try:
-            self._service = self._plugin.load(context)
-        except Unavailable:
-            raise
+            self._untaught = self._plugin.load(context)
+        except PicmeshError as error:
+            raise Unavailable(str(error)) from error
         except Exception as error:
             log.exception("%s could not load", self.description.name)
             raise Unavailable(f"it could not load: {error!r}") from error
@@ -86,11 +108,56 @@ class ServiceHost:
         return result
 
     def interpret(self, clause: Clause) -> Interpretation:
-        return self._service.interpret(clause)
+        return self._service(clause.model).interpret(clause)
+
+    def rescore(self, shortlist: Shortlist) -> Scores:
+        return Scores(scores=self._service(shortlist.clause.model).rescore(shortlist))
+
+    def fit(self, lesson: Lesson) -> Fitted:
+        """A trial on some of the examples gives an honest score. The model is fitted to all."""
+        service = self._untaught
+        fitted = Fitted(model=service.fit(lesson.examples))
+        seen, unseen = hold_out(lesson.examples)
+        if unseen:
+            with suppress(BadInput):  # too few are left to learn from
+                trial = service.taught(service.fit(seen))
+                scores = {"before": service.score(unseen), "after": trial.score(unseen)}
+                fitted.MergeFrom(Fitted(held_out=len(unseen), **scores))
+        return fitted
+
+    def crawl(self, request: CrawlRequest) -> CrawlReply:
+        return self._untaught.crawl(request)
+
+    def _with_model(self, name: str) -> Service:
+        if not name:
+            return self._untaught
+        try:
+            return self._untaught.taught(self._blobs.get(name))
+        except FileNotFoundError:
+            raise Unavailable(
+                f"the model {name} is not in the blob store; teach it again"
+            ) from None
+        except BadInput as error:
+            # It was taught under another method or encoder. That must not fail every picture.
+            log.warning(
+                "%s runs untaught until it is taught again: %s", self.description.name, error
+            )
+            return self._untaught
 
     def _output(self, task: Task) -> Output:
+        service = self._service(task.model)
         if MATERIAL_ORIGINAL not in self.description.reads:
-            return self._service.analyze(task)
+            return service.analyze(task)
         with local_copy(task.original, self._blobs) as path:
             task.original.path = os.fsencode(path)
-            return self._service.analyze(task)
+            return service.analyze(task)
+
+
+def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Four fifths to learn from, and a fifth to test on, with each label in proportion."""
+
+    def order(example: Example) -> tuple[list[str], str]:
+        return sorted(name for label in example.labels for name in label.names), example.subject.id
+
+    ordered = sorted(examples, key=order)
+    return [example for n, example in enumerate(ordered) if n % 5 != 4], ordered[4::5]

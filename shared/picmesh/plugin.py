@@ -1,16 +1,32 @@
 """The interface that every service implements, the built-in ones included."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NoReturn
 
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from picmesh.v1.service_pb2 import Clause, Description, Interpretation, Output, Task
+from picmesh.errors import Unavailable
+from picmesh.v1.crawl_pb2 import CrawlReply, CrawlRequest
+from picmesh.v1.service_pb2 import (
+    Clause,
+    Description,
+    Example,
+    Interpretation,
+    Output,
+    Shortlist,
+    Task,
+    Vector,
+)
 
 Call = Literal["analyze", "interpret"]
+"""Work on pictures (with `fit` and `crawl`), or work on queries (with `rescore`)."""
+
+
+def _not_offered(_: object) -> NoReturn:
+    raise Unavailable("This service was loaded without a host.")
 
 
 @dataclass(frozen=True)
@@ -27,6 +43,11 @@ class Context:
     """The calls that this process will make. What only the others need may stay on disk."""
     report: Callable[[str], None]
     """Tells the user, in one line, how a slow load is going."""
+    embed_text: Callable[[Sequence[str]], list[Vector]] = _not_offered
+    """Texts as vectors in the pictures' space. Raises `Unavailable` if no service can make them,
+    so call it when a vector has arrived, not while loading."""
+    store: Callable[[bytes], str] = _not_offered
+    """Puts a fetched file in the blob store, and returns the blob's name."""
 
 
 class Service(ABC):
@@ -36,8 +57,29 @@ class Service(ABC):
     def analyze(self, task: Task) -> Output:
         """Raise `BadInput` if this picture can never be analysed. Other errors are retried."""
 
+    # The rest are called only if the description offers them.
+
     def interpret(self, clause: Clause) -> Interpretation:
-        """Called only if the description sets `interprets`."""
+        """Raise `BadInput`, saying what would be right, for a filter's value that is wrong."""
+        raise NotImplementedError
+
+    def rescore(self, shortlist: Shortlist) -> Sequence[float]:
+        """See `picmesh.v1.Scores`."""
+        raise NotImplementedError
+
+    def fit(self, examples: Sequence[Example]) -> bytes:
+        """A model, from `picmesh.models.dump`. Raise `BadInput` if the labels cannot make one."""
+        raise NotImplementedError
+
+    def taught(self, model: bytes) -> "Service":
+        """A service like this one that uses `model`. Raise `BadInput` if it cannot."""
+        raise NotImplementedError
+
+    def score(self, examples: Sequence[Example]) -> float | None:
+        """The description's measure on `examples`, or None if it cannot answer until taught."""
+        raise NotImplementedError
+
+    def crawl(self, request: CrawlRequest) -> CrawlReply:
         raise NotImplementedError
 
 

@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     cache: Path = Field(default_factory=lambda: user_cache_path("picmesh"))
     models: Path | None = None
 
+    services: Annotated[frozenset[str], NoDecode] = frozenset()
     disabled: Annotated[frozenset[str], NoDecode] = frozenset()
     workers: int = Field(default_factory=lambda: min(usable_cores(), 8), ge=1)
     threads: int | None = Field(default=None, ge=1)
@@ -48,7 +49,7 @@ class Settings(BaseSettings):
     nats_url: SecretStr | None = None
     mesh_secret: SecretStr | None = Field(default=None, min_length=16)
 
-    @field_validator("disabled", mode="before")
+    @field_validator("services", "disabled", mode="before")
     @classmethod
     def _split_names(cls, names: object) -> object:
         return names.replace(",", " ").split() if isinstance(names, str) else names
@@ -57,6 +58,9 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
+
+    def allows(self, service: str) -> bool:
+        return service not in self.disabled and (not self.services or service in self.services)
 
     def threads_each(self, processes: int) -> int:
         """The cores that one call may use, when `processes` of them run at once."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Column, ColumnElement, Connection, func, select
 
+from picmesh.locations import display
 from picmesh.v1.ingest_pb2 import Event
 from picmesh.v1.service_pb2 import Text
 from picmesh_gateway.catalog import images, outbox, words
@@ -30,6 +31,17 @@ class Occurrence:
     key: str | None = None
     sequence: int = 0
     reported: str | None = None
+    page: str | None = None
+
+    @property
+    def place(self) -> str:
+        """The location of the picture itself, without that of its web page."""
+        return self.location.partition(" ")[0] if self.page else self.location
+
+    @property
+    def shown(self) -> str:
+        """A path, an address or a URL, for people."""
+        return self.place if self.page else display(self.location)
 
 
 def below(column: Column[str], folder: str) -> ColumnElement[bool]:

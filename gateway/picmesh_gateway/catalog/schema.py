@@ -95,6 +95,8 @@ occurrences = Table(
     Column("key", String),  # the caller's own name for it
     Column("sequence", BigInteger, nullable=False),
     Column("reported", String, index=True),  # "nothing" yet, or the last event about the key
+    # The web page that shows it. The location is then the picture's URL, a space and the page's.
+    Column("page", Location, index=True),
 )
 
 results = Table(
@@ -123,7 +125,7 @@ tasks = Table(
     Index("ix_tasks_queue", "failed", "service", "due"),
 )
 
-# What users wrote. These two have no foreign key: they outlive the image.
+# What users wrote. These three have no foreign key: they outlive the image.
 table_rows = Table(
     "table_rows",
     metadata,
@@ -139,6 +141,23 @@ edits = Table(
     Column("image_id", String, primary_key=True),
     Column("field", String, primary_key=True),
     Column("texts", Texts, nullable=False),
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("service", String, primary_key=True),
+    Column("origin", Location, primary_key=True),  # a table, "keywords" or "page"
+    Column("image_id", String, primary_key=True),
+    Column("example", LargeBinary, nullable=False),  # picmesh.v1.Example, with only its labels
+)
+
+# What each service was taught last.
+models = Table(
+    "models",
+    metadata,
+    Column("service", String, primary_key=True),
+    Column("blob", String, nullable=False),
 )
 
 services = Table(

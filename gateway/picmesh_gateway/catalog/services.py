@@ -1,13 +1,13 @@
 """The services that a library knows: what they last said of themselves, and their totals."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from sqlalchemy import Connection, select
 
 from picmesh.v1.service_pb2 import Description
-from picmesh_gateway.catalog.schema import services
+from picmesh_gateway.catalog.schema import models, services
 
 
 class State(StrEnum):
@@ -24,6 +24,8 @@ class Known:
     state: State
     detail: str = ""
     replicas: tuple[str, ...] = ()
+    model: str = field(default="", compare=False)
+    """The blob that it was taught. The catalog knows this, and the transport does not."""
 
     @property
     def active(self) -> bool:
@@ -33,6 +35,12 @@ class Known:
 
 Registry = Mapping[str, Known]
 
+_WITH_MODELS = (
+    select(services, models.c.blob)
+    .outerjoin(models, models.c.service == services.c.name)
+    .order_by(services.c.name)
+)
+
 
 def load(connection: Connection) -> dict[str, Known]:
     return {
@@ -41,8 +49,9 @@ def load(connection: Connection) -> dict[str, Known]:
             State(row.state),
             row.detail,
             tuple(row.replicas),
+            row.blob or "",
         )
-        for row in connection.execute(select(services).order_by(services.c.name))
+        for row in connection.execute(_WITH_MODELS)
     }
 
 

@@ -39,9 +39,8 @@ class Combiner:
         self._catalog = library.catalog
         self._blobs = library.blobs
         self._queue = queue
-        with self._catalog.read() as connection:
-            self._registry: Registry = services.load(connection)
-        self._steps = order_steps(self._registry)
+        self._registry: Registry = {}
+        self._steps: list[Step] = []
         self._behind = True
 
     def step(self) -> None:
@@ -65,14 +64,16 @@ class Combiner:
                     outbox.drop(connection, list(events))
 
     def _survey(self) -> None:
-        now = self._queue.survey(self._registry)
-        if changed := [known for name, known in now.items() if known != self._registry.get(name)]:
-            steps = order_steps(now)
+        with self._catalog.read() as connection:
+            known = services.load(connection)
+        now = self._queue.survey(known)
+        if changed := [service for name, service in now.items() if service != known.get(name)]:
             with self._catalog.write() as connection:
                 services.save(connection, changed)
-                if _duties(steps) != _duties(self._steps):
+                if _duties(now) != _duties(known):
                     images.touch_all(connection)
-            self._registry, self._steps = now, steps
+                known = services.load(connection)
+        self._registry, self._steps = known, order_steps(known)
 
     def _commit(self, results: Sequence[Result]) -> None:
         current = self._current(results)
@@ -130,6 +131,8 @@ class Combiner:
         return list(current.values())
 
     def _plan(self, connection: Connection, image_ids: Sequence[str]) -> None:
+        # Read as the writer, because `teach` changes a model and touches the images in one step.
+        self._steps = order_steps(services.load(connection))
         added, obsolete = {}, []
         now = time.time()
         for record in records.load(connection, image_ids).values():
@@ -171,8 +174,8 @@ class Combiner:
                 work.redo_previews(connection, lost, preview_giver(self._registry) or "")
 
 
-def _duties(steps: Sequence[Step]) -> dict[str, object]:
-    return {step.name: step.description for step in steps if step.active}
+def _duties(registry: Registry) -> dict[str, object]:
+    return {name: known.description for name, known in registry.items() if known.active}
 
 
 def _log_failure(result: Result) -> None:

@@ -11,6 +11,8 @@ from picmesh.v1.service_pb2 import (
     MATERIAL_TEXTS,
     Description,
     Original,
+    Output,
+    Subject,
     Task,
     Text,
 )
@@ -24,6 +26,8 @@ class Step:
     active: bool
     after: dict[str, bool]
     """The services whose results it awaits, and whether it can do without each."""
+    model: str
+    with_details: bool
 
     @property
     def name(self) -> str:
@@ -39,12 +43,18 @@ def order_steps(registry: Registry) -> list[Step]:
     """Every service after those it needs. Services that need each other can never run."""
     giver = preview_giver(registry)
     steps = {}
+    needs = (
+        need for known in registry.values() if known.active for need in known.description.needs
+    )
+    detailed = {need.service for need in needs if need.details}
     for name, known in registry.items():
+        if known.description.crawls:
+            continue
         after = {need.service: need.optional for need in known.description.needs}
         if name != giver:
             # Even a service that reads only words has nothing to say of a file that is no picture.
             after[giver or "a preview"] = False
-        steps[name] = Step(known.description, known.active, after)
+        steps[name] = Step(known.description, known.active, after, known.model, name in detailed)
     while True:
         try:
             order = list(TopologicalSorter({n: s.after for n, s in steps.items()}).static_order())
@@ -86,14 +96,14 @@ def task_key(step: Step, record: Record) -> str:
     Inputs count by their content. So a new decoder that makes the same preview reruns nothing else.
     """
     description = step.description
-    inputs = [step.name, description.version, record.id]
+    inputs = [step.name, description.version, step.model, str(step.with_details), record.id]
     if MATERIAL_PREVIEW in description.reads:
         inputs.append(record.preview or "")
     if MATERIAL_TEXTS in description.reads:
-        inputs += (part for t in _texts(step, record) for part in (t.field, t.value, t.source))
+        inputs += (part for t in texts_for(step, record) for part in (t.field, t.value, t.source))
     for need in description.needs:
-        stored = record.results.get(need.service)
-        inputs.append(stored.digest if stored else "")
+        if stored := record.results.get(need.service):
+            inputs += need.service, stored.digest
     return hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:32]
 
 
@@ -105,17 +115,36 @@ def make_task(step: Step, record: Record) -> Task:
         version=description.version,
         image_id=record.id,
         key=task_key(step, record),
-        needs={
-            need.service: record.results[need.service].output
-            for need in description.needs
-            if need.service in record.results
-        },
+        needs=needed_outputs(description, record),
+        with_details=step.with_details,
+        model=step.model,
     )
     if MATERIAL_ORIGINAL in description.reads:
         task.original.CopyFrom(original_of(record))
     if MATERIAL_TEXTS in description.reads:
-        task.texts.extend(_texts(step, record))
+        task.texts.extend(texts_for(step, record))
     return task
+
+
+def needed_outputs(description: Description, record: Record) -> dict[str, Output]:
+    outputs = {}
+    for need in (need for need in description.needs if need.service in record.results):
+        output = outputs[need.service] = Output()
+        output.CopyFrom(record.results[need.service].output)
+        if not need.details:
+            output.ClearField("details")
+    return outputs
+
+
+def make_subject(description: Description, record: Record, space: str) -> Subject:
+    """The picture as that service is shown it in a clause or a lesson."""
+    outputs = needed_outputs(description, record)
+    if own := record.results.get(description.name):
+        outputs[description.name] = own.output
+    subject = Subject(id=record.id, outputs=outputs)
+    if vector := record.vector(space):
+        subject.vector.CopyFrom(vector)
+    return subject
 
 
 def original_of(record: Record) -> Original:
@@ -125,5 +154,5 @@ def original_of(record: Record) -> Original:
     return Original(uris=uris, sha256=record.file_id, part=record.part)
 
 
-def _texts(step: Step, record: Record) -> list[Text]:
+def texts_for(step: Step, record: Record) -> list[Text]:
     return record.texts_with(sorted(step.after))

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import UTC
 from itertools import accumulate
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
 import pyarrow as pa
 
 from picmesh.locations import UPLOAD, display, parent, within
 from picmesh.v1.service_pb2 import Field, Text
+from picmesh_gateway.catalog.occurrences import Occurrence
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.combiner.on_demand import vector_giver
@@ -95,14 +97,17 @@ def searchable_texts(record: Record, sources: Sequence[str]) -> list[Text]:
     """The record's texts, and the names of its files and folders."""
     names: dict[tuple[str, str], None] = {}
     for occurrence in record.occurrences:
-        *folders, file = relative_parts(occurrence.location, sources)
+        *folders, file = relative_parts(occurrence, sources)
         names[FILE_NAME, with_humps_split(file)] = None
         names |= {(FOLDER_NAME, with_humps_split(folder)): None for folder in folders}
     return [*record.texts, *(Text(field=field, value=value) for field, value in names)]
 
 
-def relative_parts(location: str, sources: Sequence[str]) -> list[str]:
+def relative_parts(occurrence: Occurrence, sources: Sequence[str]) -> list[str]:
     """The path from the source down, its own name included. "/home/me" describes no picture."""
+    location = occurrence.location
+    if occurrence.page:
+        return display(urlsplit(occurrence.place).path.lstrip("/")).split("/")
     source = next((source for source in sources if within(location, source)), None)
     inside = location.removeprefix(parent(source) + "/" if source else UPLOAD)
     return display(inside).split("/")
@@ -129,6 +134,7 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str
                 *(tag(field, value) for field, value in labels),
                 *(presence(field) for field, _ in shown),
                 *(tag("in", folder) for folder in _folders(record, sources)),
+                *(tag("site", site) for site in _sites(record)),
                 *([HAS_VECTOR] if vector else []),
             }
         ),
@@ -154,9 +160,16 @@ def _folders(record: Record, sources: Sequence[str]) -> Iterator[str]:
     for occurrence in record.occurrences:
         if occurrence.folder:
             yield from filter(None, _prefixes(display(occurrence.folder).split("/")))
-        folders = relative_parts(occurrence.location, sources)[:-1][-16:]
+        folders = relative_parts(occurrence, sources)[:-1][-16:]
         for start in range(len(folders)):
             yield from _prefixes(folders[start:])
+
+
+def _sites(record: Record) -> Iterator[str]:
+    """The host of each page that shows the picture, with and without its port, and its domains."""
+    for page in (urlsplit(o.page) for o in record.occurrences if o.page):
+        names = (page.hostname or "").split(".")
+        yield from ("*", page.netloc, *(".".join(names[start:]) for start in range(len(names))))
 
 
 def _prefixes(parts: Sequence[str]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from picmesh_gateway.tables.headings import field_name
 USUAL_TEXTS = frozenset(
     ["caption", "title", "keywords", "people", "creator", "rights", "place", "camera", "gps"]
 )
-OWN = frozenset(["date", "size", "in", "like", "sort"])
+OWN = frozenset(["date", "size", "in", "site", "like", "sort"])
 _SYNONYMS = {"tag": "keywords", "keyword": "keywords"}
 
 

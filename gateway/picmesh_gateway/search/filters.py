@@ -49,6 +49,8 @@ def _value_condition(name: str, value: str, fields: Fields, values: Values) -> C
             conditions.append(_date(value))
         elif name == "in":
             conditions.append(_folder(value))
+        elif name == "site":
+            conditions.append(sql.tagged(rows.tag("site", value.rpartition("://")[2].rstrip("/"))))
         elif name in fields.numbers:
             conditions.append(_number(fields.numbers[name], value))
         elif name in fields.tags:

@@ -16,10 +16,12 @@ def open_queue(settings: Settings) -> Queue:
     return MeshQueue(settings)
 
 
-def open_caller(settings: Settings, report: Callable[[str], None] | None = None) -> Caller:
-    """See `LocalCaller` for `report`."""
+def open_caller(
+    settings: Settings, report: Callable[[str], None] | None = None, *, warm: bool = True
+) -> Caller:
+    """See `LocalCaller` for `report` and `warm`."""
     if settings.nats_url is None:
-        return LocalCaller(settings, report)
+        return LocalCaller(settings, report, warm=warm)
     from picmesh_gateway.transport.mesh_caller import MeshCaller
 
     return MeshCaller(settings)

@@ -3,11 +3,17 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
+from picmesh.settings import Settings
 from picmesh.v1.ingest_pb2 import Event
 from picmesh.v1.service_pb2 import Result, Task
 from picmesh_gateway.catalog.services import Known, Registry
 
-Method = Literal["analyze", "interpret"]
+Method = Literal["analyze", "interpret", "rescore", "fit", "crawl"]
+
+
+def patience(method: Method, settings: Settings) -> float:
+    """How many seconds a call may take."""
+    return {"interpret": 20, "rescore": 20, "fit": 3600}.get(method, settings.task_timeout)
 
 
 class Queue(Protocol):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from picmesh.discovery import enabled_services, find_plugin
+from picmesh.discovery import describe_enabled
 from picmesh.errors import Unavailable
 from picmesh.plugin import Call
 from picmesh.settings import Settings
@@ -18,13 +18,14 @@ class LocalCaller:
     """A `Caller`. Words and pictures go to separate workers, so a huge example delays no words.
 
     With `report`, a call waits for a model to download and shows how that is going. Without it,
-    the call fails at once, and the search goes ahead on words alone.
+    the call fails at once, and the search goes ahead on words alone. If `warm`, it starts at once
+    to load what a query in words needs.
     """
 
-    def __init__(self, settings: Settings, report: Callable[[str], None] | None = None) -> None:
-        self._installed = {
-            name: find_plugin(name, settings).describe() for name in enabled_services(settings)
-        }
+    def __init__(
+        self, settings: Settings, report: Callable[[str], None] | None = None, *, warm: bool = True
+    ) -> None:
+        self._installed = describe_enabled(settings)
         self._report = report
         self._downloading = ""
         calls: tuple[Call, ...] = ("analyze", "interpret")
@@ -33,14 +34,16 @@ class LocalCaller:
             call: (Worker(settings, frozenset({call}), threads, background=False), threading.Lock())
             for call in calls
         }
-        threading.Thread(target=self._load_interpreters, daemon=True).start()
+        if warm:
+            threading.Thread(target=self._load_interpreters, daemon=True).start()
 
     def call(self, service: Known, method: Method, request: Any) -> Any:
         name = service.description.name
-        if method != "analyze":
-            with self._worker("interpret", name) as worker:
+        with self._worker(
+            "interpret" if method in ("interpret", "rescore") else "analyze", name
+        ) as worker:
+            if method != "analyze":
                 return worker.call(name, method, request)
-        with self._worker("analyze", name) as worker:
             # Nothing is stored, so whichever version is installed will do.
             request.version = self._installed[name].version
             return worker.analyze(request)

@@ -18,7 +18,7 @@ from nats.aio.msg import Msg
 from nats.js import api
 from nats.js.errors import NotFoundError
 
-from picmesh.discovery import check_description, enabled_services, find_plugin
+from picmesh.discovery import check_description, describe_enabled
 from picmesh.errors import BadInput, Unavailable
 from picmesh.host import failed
 from picmesh.mesh import bus
@@ -41,10 +41,8 @@ class MeshQueue:
     """A `Queue`."""
 
     def __init__(self, settings: Settings) -> None:
-        self._disabled = settings.disabled
-        self._installed = {
-            n: find_plugin(n, settings).describe() for n in enabled_services(settings)
-        }
+        self._allows = settings.allows
+        self._installed = describe_enabled(settings)
         self._arrived = threading.Condition()  # guards the next three, which the bus thread fills
         self._results: list[Result] = []
         self._heard: dict[str, tuple[float, Announcement]] = {}
@@ -66,11 +64,15 @@ class MeshQueue:
                 r: last for r, last in self._heard.items() if now - last[0] < SILENCE_SECONDS
             }
             live = [announcement for _, announcement in self._heard.values()]
-        roll = dict(take_roll(known, live, self._installed, self._disabled))
+        roll = dict(take_roll(known, live, self._installed, self._allows))
         if now < self._trust_catalog_until or not self._bus.connected:
             # Silence says nothing yet. Replicas that were there may well be answering queries.
-            spoken = {announcement.description.name for announcement in live} | self._disabled
-            roll |= {n: old for n, old in known.items() if n not in spoken and any(old.replicas)}
+            spoken = {announcement.description.name for announcement in live}
+            roll |= {
+                n: old
+                for n, old in known.items()
+                if n not in spoken and any(old.replicas) and self._allows(n)
+            }
         if self._bus.connected:
             try:
                 self._bus.run(self._maintain([name for name in roll if roll[name].active]))

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from picmesh.discovery import enabled_services, find_plugin
+from picmesh.discovery import describe_enabled
 from picmesh.errors import PicmeshError
 from picmesh.host import RELOAD_SECONDS
 from picmesh.settings import Settings
@@ -23,10 +23,8 @@ class Pool:
     """A `Queue`. Services load when their first task comes up, so an idle pool costs nothing."""
 
     def __init__(self, settings: Settings) -> None:
-        self._services = {
-            name: Known(find_plugin(name, settings).describe(), State.READY)
-            for name in enabled_services(settings)
-        }
+        described = describe_enabled(settings)
+        self._services = {name: Known(each, State.READY) for name, each in described.items()}
         self._proven: set[str] = set()  # loaded at least once
         self._reload_at: dict[str, float] = {}
         self._waiting: list[Task] = []

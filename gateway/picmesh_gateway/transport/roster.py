@@ -1,7 +1,7 @@
 """From the announcements of replicas to the state of each service. Pure."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from picmesh.v1.service_pb2 import Announcement, Description
 from picmesh_gateway.catalog.services import Known, Registry, State
@@ -18,7 +18,7 @@ def take_roll(
     known: Registry,
     live: Iterable[Announcement],
     installed: Mapping[str, Description],
-    disabled: Collection[str],
+    allows: Callable[[str], bool],
 ) -> Registry:
     """An `installed` service is awaited before it first speaks, so no picture is done too early."""
     replicas = defaultdict(list)
@@ -34,7 +34,7 @@ def take_roll(
             now = before
         else:
             now = Known(before.description if before else installed[name], State.DOWN, _DOWN)
-        roll[name] = Known(now.description, State.OFF) if name in disabled else now
+        roll[name] = now if allows(name) else Known(now.description, State.OFF)
     return roll
 
 

@@ -6,15 +6,19 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from picmesh.discovery import describe_enabled
 from picmesh.errors import PicmeshError, Unavailable
 from picmesh.host import ServiceHost, failed, timed_out
 from picmesh.plugin import Call
 from picmesh.settings import Settings
-from picmesh.v1.service_pb2 import Failure, Result, Task
+from picmesh.text_vectors import Interpret, TextVectors
+from picmesh.v1.service_pb2 import Description, Failure, Result, Task
+from picmesh_gateway.transport.interface import Method, patience
 
 
 class Crashed(Unavailable):
@@ -31,7 +35,7 @@ class Worker:
     def __init__(
         self, settings: Settings, calls: frozenset[Call], threads: int, *, background: bool
     ) -> None:
-        self._timeout = settings.task_timeout
+        self._settings = settings
         self._arguments = (settings, calls, threads, background)
         self._child: tuple[BaseProcess, Connection] | None = None
         self._loaded: set[str] = set()
@@ -46,10 +50,12 @@ class Worker:
             self._exchange((service, "load", None), None, report)
             self._loaded.add(service)
 
-    def call(self, service: str, method: str, request: object) -> Any:
+    def call(self, service: str, method: Method, request: object) -> Any:
         """Call a method of the service's `ServiceHost`."""
         self.load(service)
-        return self._exchange((service, method, request), self._timeout, lambda _: None)
+        return self._exchange(
+            (service, method, request), patience(method, self._settings), lambda _: None
+        )
 
     def analyze(self, task: Task) -> Result:
         """A crash is blamed on the task only if it repeats: the kernel may have struck."""
@@ -59,7 +65,7 @@ class Worker:
             except Crashed as crash:
                 result = failed(task, Failure.KIND_PERMANENT, f"{task.service} crashed: {crash}")
             except Hung:
-                return timed_out(task, self._timeout)
+                return timed_out(task, self._settings.task_timeout)
             else:
                 break
         return result
@@ -130,19 +136,49 @@ def _serve(
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if background and hasattr(os, "nice"):
         os.nice(15)
-    hosts: dict[str, ServiceHost] = {}
+    hosts = _Hosts(settings, calls, threads)
     with suppress(EOFError, BrokenPipeError):
         while True:
             service, method, request = pipe.recv()
             try:
                 if method == "load":
-                    hosts[service] = ServiceHost(service, settings)
-                    hosts[service].load(calls, threads, lambda line: pipe.send(("report", line)))
+                    hosts.load(service, lambda line: pipe.send(("report", line)))
                     pipe.send(("answer", None))
                 else:
-                    pipe.send(("answer", getattr(hosts[service], method)(request)))
+                    pipe.send(("answer", getattr(hosts.load(service), method)(request)))
             except PicmeshError as error:
                 pipe.send(("error", error))
+
+
+class _Hosts:
+    """The services that one child has loaded."""
+
+    def __init__(self, settings: Settings, calls: frozenset[Call], threads: int) -> None:
+        self._settings, self._calls, self._threads = settings, calls, threads
+        self._loaded: dict[str, ServiceHost] = {}
+        self._text_vectors = TextVectors(settings.cache, cache(self._encoder), self._text_tower)
+
+    def load(self, name: str, report: Callable[[str], None] = lambda _: None) -> ServiceHost:
+        if name not in self._loaded:
+            self._loaded[name] = self._start(name, self._calls, report)
+        return self._loaded[name]
+
+    def _start(
+        self, name: str, calls: frozenset[Call], report: Callable[[str], None]
+    ) -> ServiceHost:
+        host = ServiceHost(name, self._settings)
+        host.load(calls, self._threads, report, self._text_vectors)
+        return host
+
+    def _encoder(self) -> Description | None:
+        described = describe_enabled(self._settings).values()
+        return next((each for each in described if each.HasField("space")), None)
+
+    def _text_tower(self, name: str) -> Interpret:
+        """A worker for pictures loads it only for the moment, and then has its memory back."""
+        if "interpret" in self._calls:
+            return self.load(name).interpret
+        return self._start(name, frozenset({"interpret"}), lambda _: None).interpret
 
 
 def _exit_with_parent() -> None:

@@ -11,17 +11,21 @@ import time
 import uuid
 from contextlib import suppress
 
+from google.protobuf.message import DecodeError
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
 
 from picmesh.errors import Unavailable
 from picmesh.host import RELOAD_SECONDS, ServiceHost
 from picmesh.mesh import bus
+from picmesh.mesh.calling import call_any
 from picmesh.mesh.consumer import Consumer
 from picmesh.mesh.rpc import RpcServer
 from picmesh.network import join_address
 from picmesh.settings import Settings
-from picmesh.v1.service_pb2 import Announcement
+from picmesh.text_vectors import TextVectors
+from picmesh.v1.service_pb2 import Announcement, Clause, Description, Interpretation
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +50,8 @@ class _Replica:
         self._name = host.description.name
         self._client = Client()
         self._stopping = asyncio.Event()
+        self._encoders: dict[str, Announcement] = {}  # the ready replicas that give vectors
+        self._text_vectors = TextVectors(settings.cache, self._encoder, lambda _: self._encode)
         self._me = Announcement(
             description=host.description,
             replica=uuid.uuid4().hex,
@@ -83,7 +89,9 @@ class _Replica:
         threads = self._settings.threads_each(self._settings.workers)
         while True:
             try:
-                self._host.load(frozenset({"analyze", "interpret"}), threads, self._report)
+                self._host.load(
+                    frozenset({"analyze", "interpret"}), threads, self._report, self._text_vectors
+                )
             except Unavailable as error:
                 log.error("service=%s is unavailable: %s", self._name, error)
                 self._me.state, self._me.detail = Announcement.STATE_UNAVAILABLE, str(error)
@@ -96,6 +104,7 @@ class _Replica:
         self._me.detail = line
 
     async def _consume(self) -> None:
+        await self._client.subscribe(bus.ANNOUNCEMENTS, cb=self._note_encoder)
         self._server.set_ready(True)
         log.info("service=%s is ready at %s", self._name, self._me.address)
         await self._announce()
@@ -105,6 +114,26 @@ class _Replica:
             log.error("service=%s exits, to be rid of a task that hangs", self._name)
             await self._leave()
             os._exit(1)
+
+    async def _note_encoder(self, message: Msg) -> None:
+        with suppress(DecodeError):
+            other = Announcement.FromString(message.data)
+            self._encoders.pop(other.replica, None)
+            if other.description.HasField("space") and other.state == Announcement.STATE_READY:
+                # Those heard most recently come last, and the dead fall off the front.
+                self._encoders = dict([*self._encoders.items(), (other.replica, other)][-3:])
+
+    def _encoder(self) -> Description | None:
+        if not self._encoders:
+            time.sleep(1.5 * bus.ANNOUNCE_SECONDS)  # this replica may only just have started
+        return next((other.description for other in reversed(self._encoders.values())), None)
+
+    def _encode(self, clause: Clause) -> Interpretation:
+        addresses = [other.address for other in list(self._encoders.values())]
+        interpretation: Interpretation = call_any(
+            addresses, "interpret", clause, 10, self._settings
+        )
+        return interpretation
 
     async def _beat(self) -> None:
         while True:

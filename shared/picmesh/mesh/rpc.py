@@ -6,30 +6,25 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from picmesh.errors import BadInput, Unavailable
 from picmesh.host import ServiceHost
-from picmesh.limits import MAX_UPLOAD_BYTES
+from picmesh.mesh.calling import MESSAGE_LIMIT, credentials
 from picmesh.network import is_loopback, join_address
 from picmesh.settings import Settings
-from picmesh.v1 import service_pb2, service_pb2_grpc
+from picmesh.v1 import service_pb2
 
-ANALYZER = service_pb2.DESCRIPTOR.services_by_name["Analyzer"].full_name
+_CONTRACT = service_pb2.DESCRIPTOR.services_by_name["Analyzer"]
+ANALYZER = _CONTRACT.full_name
 LIVENESS = "live"  # a health name that is serving even while the model loads
 
-# An example to search by travels in the call.
-MESSAGE_LIMIT = ("grpc.max_receive_message_length", MAX_UPLOAD_BYTES + (1 << 20))
 
-
-def credentials(settings: Settings) -> tuple[tuple[str, str], ...]:
-    """The metadata that a call must carry."""
-    secret = settings.mesh_secret
-    return (("authorization", f"Bearer {secret.get_secret_value()}"),) if secret else ()
-
-
-class RpcServer(service_pb2_grpc.AnalyzerServicer):
+class RpcServer:
     def __init__(self, host: ServiceHost, settings: Settings, bind: str, port: int) -> None:
         if not (is_loopback(bind) or settings.mesh_secret):
             raise BadInput(f"Listening on {bind} needs credentials. Set PICMESH_MESH_SECRET.")
@@ -44,7 +39,10 @@ class RpcServer(service_pb2_grpc.AnalyzerServicer):
             # With port reuse, a second process would silently share the first one's calls.
             options=[MESSAGE_LIMIT, ("grpc.so_reuseport", 0)],
         )
-        service_pb2_grpc.add_AnalyzerServicer_to_server(self, self._server)
+        handlers = {method.name: self._handler(method) for method in _CONTRACT.methods}
+        self._server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(ANALYZER, handlers)]
+        )
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         names = (ANALYZER, health.SERVICE_NAME, reflection.SERVICE_NAME)
         reflection.enable_server_reflection(names, self._server)
@@ -63,28 +61,28 @@ class RpcServer(service_pb2_grpc.AnalyzerServicer):
     def stop(self, grace: float) -> None:
         self._server.stop(grace).wait()
 
-    def Describe(  # noqa: N802
-        self, request: service_pb2.DescribeRequest, context: grpc.ServicerContext
-    ) -> service_pb2.Description:
-        return self._host.description
+    def _handler(self, method: MethodDescriptor) -> Any:
+        """Each call of the contract goes to the host's method of the same name."""
 
-    def Analyze(  # noqa: N802
-        self, request: service_pb2.Task, context: grpc.ServicerContext
-    ) -> service_pb2.Result:
-        self._require_ready(context)
-        return self._host.analyze(request)
+        def answer(request: Message, context: grpc.ServicerContext) -> Any:
+            if method.name == "Describe":
+                return self._host.description
+            if not self._ready:
+                context.abort(grpc.StatusCode.UNAVAILABLE, "it is still loading")
+            try:
+                return getattr(self._host, method.name.lower())(request)
+            except NotImplementedError:
+                context.abort(grpc.StatusCode.UNIMPLEMENTED, f"it does not offer {method.name}")
+            except BadInput as error:
+                context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+            except Unavailable as error:
+                context.abort(grpc.StatusCode.FAILED_PRECONDITION, str(error))
 
-    def Interpret(  # noqa: N802
-        self, request: service_pb2.Clause, context: grpc.ServicerContext
-    ) -> service_pb2.Interpretation:
-        self._require_ready(context)
-        if not self._host.description.interprets:
-            context.abort(grpc.StatusCode.UNIMPLEMENTED, "This service does not interpret queries.")
-        return self._host.interpret(request)
-
-    def _require_ready(self, context: grpc.ServicerContext) -> None:
-        if not self._ready:
-            context.abort(grpc.StatusCode.UNAVAILABLE, "it is still loading")
+        return grpc.unary_unary_rpc_method_handler(
+            answer,
+            GetMessageClass(method.input_type).FromString,
+            GetMessageClass(method.output_type).SerializeToString,
+        )
 
 
 class _SecretCheck(grpc.ServerInterceptor):

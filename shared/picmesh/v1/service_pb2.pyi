@@ -71,6 +71,10 @@ class Description(_message.Message):
     NEEDS_FIELD_NUMBER: _builtins.int
     FIELDS_FIELD_NUMBER: _builtins.int
     INTERPRETS_FIELD_NUMBER: _builtins.int
+    TAKES_MARKS_FIELD_NUMBER: _builtins.int
+    TAKES_PARTS_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
+    CRAWLS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Lower-case letters, digits and hyphens, starting with a letter. Also names its NATS subject."""
     version: _builtins.str
@@ -78,7 +82,15 @@ class Description(_message.Message):
     gives_preview: _builtins.bool
     """Set by the one service that makes the preview which the others read."""
     interprets: _builtins.bool
-    """Whether it answers Interpret."""
+    """Which clauses it interprets, besides the filters on its KIND_INTERPRETED fields: a query's
+    words, its marks, and an example that is a part of a picture.
+    """
+    takes_marks: _builtins.bool
+    takes_parts: _builtins.bool
+    measure: _builtins.str
+    """Set if it answers Fit: what its held-out score measures, such as "accuracy"."""
+    crawls: _builtins.bool
+    """Whether it answers Crawl. Such a service is sent no pictures."""
     @_builtins.property
     def reads(self) -> _containers.RepeatedScalarFieldContainer[Global___Material.ValueType]: ...
     @_builtins.property
@@ -100,10 +112,14 @@ class Description(_message.Message):
         needs: _abc.Iterable[Global___Need] | None = ...,
         fields: _abc.Iterable[Global___Field] | None = ...,
         interprets: _builtins.bool = ...,
+        takes_marks: _builtins.bool = ...,
+        takes_parts: _builtins.bool = ...,
+        measure: _builtins.str = ...,
+        crawls: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["space", b"space"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "gives_preview", b"gives_preview", "interprets", b"interprets", "name", b"name", "needs", b"needs", "reads", b"reads", "space", b"space", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["crawls", b"crawls", "fields", b"fields", "gives_preview", b"gives_preview", "interprets", b"interprets", "measure", b"measure", "name", b"name", "needs", b"needs", "reads", b"reads", "space", b"space", "takes_marks", b"takes_marks", "takes_parts", b"takes_parts", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -117,18 +133,22 @@ class Need(_message.Message):
 
     SERVICE_FIELD_NUMBER: _builtins.int
     OPTIONAL_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
     service: _builtins.str
     optional: _builtins.bool
     """An optional need is awaited too, unless that service is off or has failed for the picture."""
+    details: _builtins.bool
+    """Whether it reads that output's `details`. Otherwise they are left out."""
     def __init__(
         self,
         *,
         service: _builtins.str = ...,
         optional: _builtins.bool = ...,
+        details: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["optional", b"optional", "service", b"service"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "optional", b"optional", "service", b"service"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -151,6 +171,10 @@ class Field(_message.Message):
         """Matched against Output.tags, as in `type:gif`."""
         KIND_NUMBER: Field._Kind.ValueType  # 2
         """Compared with Output.numbers, as in `width:>2000`."""
+        KIND_INTERPRETED: Field._Kind.ValueType  # 3
+        """The service says what each value means, as in `has:sky@top`. Tags under its name are counted
+        and suggested like any others.
+        """
 
     class Kind(_Kind, metaclass=_KindEnumTypeWrapper): ...
     KIND_UNSPECIFIED: Field.Kind.ValueType  # 0
@@ -158,6 +182,10 @@ class Field(_message.Message):
     """Matched against Output.tags, as in `type:gif`."""
     KIND_NUMBER: Field.Kind.ValueType  # 2
     """Compared with Output.numbers, as in `width:>2000`."""
+    KIND_INTERPRETED: Field.Kind.ValueType  # 3
+    """The service says what each value means, as in `has:sky@top`. Tags under its name are counted
+    and suggested like any others.
+    """
 
     @_typing.final
     class AliasesEntry(_message.Message):
@@ -370,6 +398,8 @@ class Task(_message.Message):
     TEXTS_FIELD_NUMBER: _builtins.int
     NEEDS_FIELD_NUMBER: _builtins.int
     PREVIEW_SIDE_FIELD_NUMBER: _builtins.int
+    WITH_DETAILS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
     service: _builtins.str
     version: _builtins.str
     """The version that is asked for. A replica of any other version declines."""
@@ -379,7 +409,13 @@ class Task(_message.Message):
     preview: _builtins.bytes
     """An upright sRGB JPEG without metadata."""
     preview_side: _builtins.int
-    """The longest side, in pixels, of the preview to make. 0 asks for the usual size."""
+    """The longest side, in pixels, of the preview to make. 0 asks for the usual size. A strip of
+    more than 4:1 is made longer than that, within the same number of pixels.
+    """
+    with_details: _builtins.bool
+    """Whether another service needs the output's `details`. If not, the work for them can be saved."""
+    model: _builtins.str
+    """The blob that holds the model which the service was taught, if it was."""
     @_builtins.property
     def original(self) -> Global___Original: ...
     @_builtins.property
@@ -400,10 +436,12 @@ class Task(_message.Message):
         texts: _abc.Iterable[Global___Text] | None = ...,
         needs: _abc.Mapping[_builtins.str, Global___Output] | None = ...,
         preview_side: _builtins.int = ...,
+        with_details: _builtins.bool = ...,
+        model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["original", b"original"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image_id", b"image_id", "key", b"key", "needs", b"needs", "original", b"original", "preview", b"preview", "preview_side", b"preview_side", "service", b"service", "texts", b"texts", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image_id", b"image_id", "key", b"key", "model", b"model", "needs", b"needs", "original", b"original", "preview", b"preview", "preview_side", b"preview_side", "service", b"service", "texts", b"texts", "version", b"version", "with_details", b"with_details"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -463,6 +501,10 @@ class Output(_message.Message):
     TEXTS_FIELD_NUMBER: _builtins.int
     VECTOR_FIELD_NUMBER: _builtins.int
     PICTURE_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
+    details: _builtins.bytes
+    """For services, not for people: a message of the service's own, such as picmesh.v1.Segmentation."""
     @_builtins.property
     def facts(self) -> _struct_pb2.Struct:
         """Anything worth showing. It appears in the picture's record under `analysis`."""
@@ -485,6 +527,8 @@ class Output(_message.Message):
     def picture(self) -> Global___Picture:
         """Only from the service that gives the preview."""
 
+    @_builtins.property
+    def terms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]: ...
     def __init__(
         self,
         *,
@@ -494,14 +538,41 @@ class Output(_message.Message):
         texts: _abc.Iterable[Global___Text] | None = ...,
         vector: Global___Vector | None = ...,
         picture: Global___Picture | None = ...,
+        details: _builtins.bytes = ...,
+        terms: _abc.Iterable[Global___Term] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "picture", b"picture", "vector", b"vector"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "numbers", b"numbers", "picture", b"picture", "tags", b"tags", "texts", b"texts", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "facts", b"facts", "numbers", b"numbers", "picture", b"picture", "tags", b"tags", "terms", b"terms", "texts", b"texts", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Output: _TypeAlias = Output  # noqa: Y015
+
+@_typing.final
+class Term(_message.Message):
+    """How much a word counts for this picture. One that no text holds becomes searchable too."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    weight: _builtins.float
+    """From 0 to 2. A word without a term counts 1."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        weight: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Term: _TypeAlias = Term  # noqa: Y015
 
 @_typing.final
 class Picture(_message.Message):
@@ -624,21 +695,144 @@ class Result(_message.Message):
 Global___Result: _TypeAlias = Result  # noqa: Y015
 
 @_typing.final
+class Box(_message.Message):
+    """Fractions of the upright picture, from its top left corner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    x: _builtins.float
+    y: _builtins.float
+    width: _builtins.float
+    height: _builtins.float
+    def __init__(
+        self,
+        *,
+        x: _builtins.float = ...,
+        y: _builtins.float = ...,
+        width: _builtins.float = ...,
+        height: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["height", b"height", "width", b"width", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Box: _TypeAlias = Box  # noqa: Y015
+
+@_typing.final
+class Subject(_message.Message):
+    """A picture of the library, outside a task."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class OutputsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Output: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Output | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ID_FIELD_NUMBER: _builtins.int
+    VECTOR_FIELD_NUMBER: _builtins.int
+    OUTPUTS_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    score: _builtins.float
+    """In a shortlist: its score so far."""
+    @_builtins.property
+    def vector(self) -> Global___Vector: ...
+    @_builtins.property
+    def outputs(self) -> _containers.MessageMap[_builtins.str, Global___Output]:
+        """By service. In a clause or a lesson: the called service's own output, and those it needs."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        vector: Global___Vector | None = ...,
+        outputs: _abc.Mapping[_builtins.str, Global___Output] | None = ...,
+        score: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["vector", b"vector"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "outputs", b"outputs", "score", b"score", "vector", b"vector"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Subject: _TypeAlias = Subject  # noqa: Y015
+
+@_typing.final
 class Clause(_message.Message):
-    """The free words of a query, as typed, without filters and negated words."""
+    """One part of a query: its words, a filter, its marks, or a part of a picture."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TEXT_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    RELEVANT_FIELD_NUMBER: _builtins.int
+    IRRELEVANT_FIELD_NUMBER: _builtins.int
+    AIM_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
     text: _builtins.str
+    """The free words as typed, without filters and negated words. Set in every kind of clause."""
+    field: _builtins.str
+    """A filter. A picture passes if any one of the values fits."""
+    model: _builtins.str
+    """As in Task."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def relevant(self) -> _containers.RepeatedCompositeFieldContainer[Global___Subject]:
+        """Marks, and what the query was after before them, if anything."""
+
+    @_builtins.property
+    def irrelevant(self) -> _containers.RepeatedCompositeFieldContainer[Global___Subject]: ...
+    @_builtins.property
+    def aim(self) -> Global___Vector: ...
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Subject]:
+        """With marks, the pictures in `like:`. With a box, the one that it is a part of."""
+
+    @_builtins.property
+    def box(self) -> Global___Box: ...
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
+        field: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+        relevant: _abc.Iterable[Global___Subject] | None = ...,
+        irrelevant: _abc.Iterable[Global___Subject] | None = ...,
+        aim: Global___Vector | None = ...,
+        examples: _abc.Iterable[Global___Subject] | None = ...,
+        box: Global___Box | None = ...,
+        model: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "box", b"box"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "box", b"box", "examples", b"examples", "field", b"field", "irrelevant", b"irrelevant", "model", b"model", "relevant", b"relevant", "text", b"text", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -651,13 +845,31 @@ class Interpretation(_message.Message):
     VECTOR_FIELD_NUMBER: _builtins.int
     GOOD_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    RANGES_FIELD_NUMBER: _builtins.int
+    BOOSTS_FIELD_NUMBER: _builtins.int
+    RESCORING_FIELD_NUMBER: _builtins.int
     good: _builtins.float
-    """The cosine to `vector` from which a picture is a good match."""
+    """For words: the cosine to `vector` from which a picture is a good match."""
     @_builtins.property
-    def vector(self) -> Global___Vector: ...
+    def vector(self) -> Global___Vector:
+        """Pictures are ranked by their dot product with it."""
+
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Words of the clause that look like names, which only a picture's texts can know."""
+        """For words: those that look like names, which only a picture's texts can know."""
+
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tag]:
+        """If there are any, a picture must have one of these tags or lie in one of these ranges."""
+
+    @_builtins.property
+    def ranges(self) -> _containers.RepeatedCompositeFieldContainer[Global___Range]: ...
+    @_builtins.property
+    def boosts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Boost]: ...
+    @_builtins.property
+    def rescoring(self) -> Global___Rescoring:
+        """Asks for a Rescore call."""
 
     def __init__(
         self,
@@ -665,14 +877,266 @@ class Interpretation(_message.Message):
         vector: Global___Vector | None = ...,
         good: _builtins.float = ...,
         names: _abc.Iterable[_builtins.str] | None = ...,
+        tags: _abc.Iterable[Global___Tag] | None = ...,
+        ranges: _abc.Iterable[Global___Range] | None = ...,
+        boosts: _abc.Iterable[Global___Boost] | None = ...,
+        rescoring: Global___Rescoring | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["vector", b"vector"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rescoring", b"rescoring", "vector", b"vector"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["good", b"good", "names", b"names", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["boosts", b"boosts", "good", b"good", "names", b"names", "ranges", b"ranges", "rescoring", b"rescoring", "tags", b"tags", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Interpretation: _TypeAlias = Interpretation  # noqa: Y015
+
+@_typing.final
+class Range(_message.Message):
+    """Inclusive."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELD_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    field: _builtins.str
+    low: _builtins.float
+    high: _builtins.float
+    def __init__(
+        self,
+        *,
+        field: _builtins.str = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "high", b"high", "low", b"low"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Range: _TypeAlias = Range  # noqa: Y015
+
+@_typing.final
+class Boost(_message.Message):
+    """Favours some of the pictures that match anyway."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RANGE_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    weight: _builtins.float
+    """Added to the score, in which a picture that fits leads one that does not by 0.1 to 0.2."""
+    @_builtins.property
+    def range(self) -> Global___Range: ...
+    def __init__(
+        self,
+        *,
+        range: Global___Range | None = ...,
+        weight: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["range", b"range", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Boost: _TypeAlias = Boost  # noqa: Y015
+
+@_typing.final
+class Rescoring(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEPTH_FIELD_NUMBER: _builtins.int
+    OUTPUTS_FIELD_NUMBER: _builtins.int
+    RETRIEVE_BY_FIELD_NUMBER: _builtins.int
+    depth: _builtins.int
+    """How many candidates, at most 1,000."""
+    @_builtins.property
+    def outputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The services whose outputs, details included, each candidate should carry besides its vector."""
+
+    @_builtins.property
+    def retrieve_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___Vector]:
+        """Candidates are shared evenly between the query's own leaders and the nearest to each of these."""
+
+    def __init__(
+        self,
+        *,
+        depth: _builtins.int = ...,
+        outputs: _abc.Iterable[_builtins.str] | None = ...,
+        retrieve_by: _abc.Iterable[Global___Vector] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["depth", b"depth", "outputs", b"outputs", "retrieve_by", b"retrieve_by"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rescoring: _TypeAlias = Rescoring  # noqa: Y015
+
+@_typing.final
+class Shortlist(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLAUSE_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def clause(self) -> Global___Clause: ...
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Subject]: ...
+    def __init__(
+        self,
+        *,
+        clause: Global___Clause | None = ...,
+        candidates: _abc.Iterable[Global___Subject] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clause", b"clause"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "clause", b"clause"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Shortlist: _TypeAlias = Shortlist  # noqa: Y015
+
+@_typing.final
+class Scores(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One for each candidate, in order, from 0 to 1. A negative score drops the candidate."""
+
+    def __init__(
+        self,
+        *,
+        scores: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Scores: _TypeAlias = Scores  # noqa: Y015
+
+@_typing.final
+class Label(_message.Message):
+    """What a user says is in a picture, or in one place in it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
+    MASK_FIELD_NUMBER: _builtins.int
+    mask: _builtins.bytes
+    """An 8-bit grey PNG of the upright picture, at any scale, that is not 0 where the label applies."""
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def box(self) -> Global___Box: ...
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        box: Global___Box | None = ...,
+        mask: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "mask", b"mask", "names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Label: _TypeAlias = Label  # noqa: Y015
+
+@_typing.final
+class Example(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def subject(self) -> Global___Subject: ...
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Text]:
+        """For a service that reads texts. Keywords that serve as the labels are left out."""
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]: ...
+    def __init__(
+        self,
+        *,
+        subject: Global___Subject | None = ...,
+        texts: _abc.Iterable[Global___Text] | None = ...,
+        labels: _abc.Iterable[Global___Label] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["subject", b"subject"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "subject", b"subject", "texts", b"texts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Example: _TypeAlias = Example  # noqa: Y015
+
+@_typing.final
+class Lesson(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Example]: ...
+    def __init__(
+        self,
+        *,
+        examples: _abc.Iterable[Global___Example] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Lesson: _TypeAlias = Lesson  # noqa: Y015
+
+@_typing.final
+class Fitted(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    HELD_OUT_FIELD_NUMBER: _builtins.int
+    model: _builtins.bytes
+    """In the safetensors format, which can hold no code."""
+    before: _builtins.float
+    """Description.measure on examples that were held out: untaught, and taught with the others."""
+    after: _builtins.float
+    held_out: _builtins.int
+    def __init__(
+        self,
+        *,
+        model: _builtins.bytes = ...,
+        before: _builtins.float | None = ...,
+        after: _builtins.float | None = ...,
+        held_out: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_before", b"_before", "after", b"after", "before", b"before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_before", b"_before", "after", b"after", "before", b"before", "held_out", b"held_out", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
+    _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
+    _WhichOneofReturnType__before: _TypeAlias = _typing.Literal["before"]  # noqa: Y015
+    _WhichOneofArgType__before: _TypeAlias = _typing.Literal["_before", b"_before"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__after) -> _WhichOneofReturnType__after | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__before) -> _WhichOneofReturnType__before | None: ...
+
+Global___Fitted: _TypeAlias = Fitted  # noqa: Y015
 
 @_typing.final
 class Announcement(_message.Message):

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from picmesh.v1 import crawl_pb2 as picmesh_dot_v1_dot_crawl__pb2
 from picmesh.v1 import service_pb2 as picmesh_dot_v1_dot_service__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -49,6 +50,21 @@ class AnalyzerStub:
                 request_serializer=picmesh_dot_v1_dot_service__pb2.Clause.SerializeToString,
                 response_deserializer=picmesh_dot_v1_dot_service__pb2.Interpretation.FromString,
                 _registered_method=True)
+        self.Rescore = channel.unary_unary(
+                '/picmesh.v1.Analyzer/Rescore',
+                request_serializer=picmesh_dot_v1_dot_service__pb2.Shortlist.SerializeToString,
+                response_deserializer=picmesh_dot_v1_dot_service__pb2.Scores.FromString,
+                _registered_method=True)
+        self.Fit = channel.unary_unary(
+                '/picmesh.v1.Analyzer/Fit',
+                request_serializer=picmesh_dot_v1_dot_service__pb2.Lesson.SerializeToString,
+                response_deserializer=picmesh_dot_v1_dot_service__pb2.Fitted.FromString,
+                _registered_method=True)
+        self.Crawl = channel.unary_unary(
+                '/picmesh.v1.Analyzer/Crawl',
+                request_serializer=picmesh_dot_v1_dot_crawl__pb2.CrawlRequest.SerializeToString,
+                response_deserializer=picmesh_dot_v1_dot_crawl__pb2.CrawlReply.FromString,
+                _registered_method=True)
 
 
 class AnalyzerServicer:
@@ -62,14 +78,35 @@ class AnalyzerServicer:
 
     def Analyze(self, request, context):
         """Analyses one picture at once, for a caller who is waiting. Backlogs go through the queue.
+        The rest are optional: a service is asked only for what its description offers.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Interpret(self, request, context):
-        """Says what a query's words mean to this service.
+        """Says what one part of a query means.
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rescore(self, request, context):
+        """Scores the leading candidates, if the interpretation asked for that.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Fit(self, request, context):
+        """Fits a model to a user's labels.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Crawl(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -91,6 +128,21 @@ def add_AnalyzerServicer_to_server(servicer, server):
                     servicer.Interpret,
                     request_deserializer=picmesh_dot_v1_dot_service__pb2.Clause.FromString,
                     response_serializer=picmesh_dot_v1_dot_service__pb2.Interpretation.SerializeToString,
+            ),
+            'Rescore': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rescore,
+                    request_deserializer=picmesh_dot_v1_dot_service__pb2.Shortlist.FromString,
+                    response_serializer=picmesh_dot_v1_dot_service__pb2.Scores.SerializeToString,
+            ),
+            'Fit': grpc.unary_unary_rpc_method_handler(
+                    servicer.Fit,
+                    request_deserializer=picmesh_dot_v1_dot_service__pb2.Lesson.FromString,
+                    response_serializer=picmesh_dot_v1_dot_service__pb2.Fitted.SerializeToString,
+            ),
+            'Crawl': grpc.unary_unary_rpc_method_handler(
+                    servicer.Crawl,
+                    request_deserializer=picmesh_dot_v1_dot_crawl__pb2.CrawlRequest.FromString,
+                    response_serializer=picmesh_dot_v1_dot_crawl__pb2.CrawlReply.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -174,6 +226,87 @@ class Analyzer:
             '/picmesh.v1.Analyzer/Interpret',
             picmesh_dot_v1_dot_service__pb2.Clause.SerializeToString,
             picmesh_dot_v1_dot_service__pb2.Interpretation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rescore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/picmesh.v1.Analyzer/Rescore',
+            picmesh_dot_v1_dot_service__pb2.Shortlist.SerializeToString,
+            picmesh_dot_v1_dot_service__pb2.Scores.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Fit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/picmesh.v1.Analyzer/Fit',
+            picmesh_dot_v1_dot_service__pb2.Lesson.SerializeToString,
+            picmesh_dot_v1_dot_service__pb2.Fitted.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Crawl(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/picmesh.v1.Analyzer/Crawl',
+            picmesh_dot_v1_dot_crawl__pb2.CrawlRequest.SerializeToString,
+            picmesh_dot_v1_dot_crawl__pb2.CrawlReply.FromString,
             options,
             channel_credentials,
             insecure,

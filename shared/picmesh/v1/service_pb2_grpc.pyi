@@ -7,6 +7,7 @@ and through the pipes of the local worker pool.
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from picmesh.v1 import crawl_pb2 as _crawl_pb2
 from picmesh.v1 import service_pb2 as _service_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -35,18 +36,32 @@ class AnalyzerStub:
     def __new__(cls, channel: _aio.Channel) -> AnalyzerAsyncStub: ...
     Describe: _grpc.UnaryUnaryMultiCallable[_service_pb2.DescribeRequest, _service_pb2.Description]
     Analyze: _grpc.UnaryUnaryMultiCallable[_service_pb2.Task, _service_pb2.Result]
-    """Analyses one picture at once, for a caller who is waiting. Backlogs go through the queue."""
+    """Analyses one picture at once, for a caller who is waiting. Backlogs go through the queue.
+    The rest are optional: a service is asked only for what its description offers.
+    """
     Interpret: _grpc.UnaryUnaryMultiCallable[_service_pb2.Clause, _service_pb2.Interpretation]
-    """Says what a query's words mean to this service."""
+    """Says what one part of a query means."""
+    Rescore: _grpc.UnaryUnaryMultiCallable[_service_pb2.Shortlist, _service_pb2.Scores]
+    """Scores the leading candidates, if the interpretation asked for that."""
+    Fit: _grpc.UnaryUnaryMultiCallable[_service_pb2.Lesson, _service_pb2.Fitted]
+    """Fits a model to a user's labels."""
+    Crawl: _grpc.UnaryUnaryMultiCallable[_crawl_pb2.CrawlRequest, _crawl_pb2.CrawlReply]
 
 @_typing.type_check_only
 class AnalyzerAsyncStub(AnalyzerStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Describe: _aio.UnaryUnaryMultiCallable[_service_pb2.DescribeRequest, _service_pb2.Description]  # type: ignore[assignment]
     Analyze: _aio.UnaryUnaryMultiCallable[_service_pb2.Task, _service_pb2.Result]  # type: ignore[assignment]
-    """Analyses one picture at once, for a caller who is waiting. Backlogs go through the queue."""
+    """Analyses one picture at once, for a caller who is waiting. Backlogs go through the queue.
+    The rest are optional: a service is asked only for what its description offers.
+    """
     Interpret: _aio.UnaryUnaryMultiCallable[_service_pb2.Clause, _service_pb2.Interpretation]  # type: ignore[assignment]
-    """Says what a query's words mean to this service."""
+    """Says what one part of a query means."""
+    Rescore: _aio.UnaryUnaryMultiCallable[_service_pb2.Shortlist, _service_pb2.Scores]  # type: ignore[assignment]
+    """Scores the leading candidates, if the interpretation asked for that."""
+    Fit: _aio.UnaryUnaryMultiCallable[_service_pb2.Lesson, _service_pb2.Fitted]  # type: ignore[assignment]
+    """Fits a model to a user's labels."""
+    Crawl: _aio.UnaryUnaryMultiCallable[_crawl_pb2.CrawlRequest, _crawl_pb2.CrawlReply]  # type: ignore[assignment]
 
 class AnalyzerServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -62,7 +77,9 @@ class AnalyzerServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.Task,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.Result, _abc.Awaitable[_service_pb2.Result]]:
-        """Analyses one picture at once, for a caller who is waiting. Backlogs go through the queue."""
+        """Analyses one picture at once, for a caller who is waiting. Backlogs go through the queue.
+        The rest are optional: a service is asked only for what its description offers.
+        """
 
     @_abc_1.abstractmethod
     def Interpret(
@@ -70,6 +87,29 @@ class AnalyzerServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.Clause,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.Interpretation, _abc.Awaitable[_service_pb2.Interpretation]]:
-        """Says what a query's words mean to this service."""
+        """Says what one part of a query means."""
+
+    @_abc_1.abstractmethod
+    def Rescore(
+        self,
+        request: _service_pb2.Shortlist,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.Scores, _abc.Awaitable[_service_pb2.Scores]]:
+        """Scores the leading candidates, if the interpretation asked for that."""
+
+    @_abc_1.abstractmethod
+    def Fit(
+        self,
+        request: _service_pb2.Lesson,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.Fitted, _abc.Awaitable[_service_pb2.Fitted]]:
+        """Fits a model to a user's labels."""
+
+    @_abc_1.abstractmethod
+    def Crawl(
+        self,
+        request: _crawl_pb2.CrawlRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_crawl_pb2.CrawlReply, _abc.Awaitable[_crawl_pb2.CrawlReply]]: ...
 
 def add_AnalyzerServicer_to_server(servicer: AnalyzerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

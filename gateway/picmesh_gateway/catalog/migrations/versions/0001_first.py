@@ -52,6 +52,7 @@ def upgrade() -> None:
         sa.Column("key", sa.String(), nullable=True),
         sa.Column("sequence", sa.BigInteger(), nullable=False),
         sa.Column("reported", sa.String(), nullable=True),
+        sa.Column("page", LOCATION, nullable=True),
         sa.PrimaryKeyConstraint("location"),
     )
     op.create_index("ix_occurrences_file_id", "occurrences", ["file_id"])
@@ -118,3 +119,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("image_id", "service"),
     )
     op.create_index("ix_tasks_queue", "tasks", ["failed", "service", "due"])
+    op.create_index("ix_occurrences_page", "occurrences", ["page"])
+    op.create_table(
+        "labels",
+        sa.Column("service", sa.String(), nullable=False),
+        sa.Column("origin", LOCATION, nullable=False),
+        sa.Column("image_id", sa.String(), nullable=False),
+        sa.Column("example", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("service", "origin", "image_id"),
+    )
+    op.create_table(
+        "models",
+        sa.Column("service", sa.String(), nullable=False),
+        sa.Column("blob", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("service"),
+    )
