@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-
 from picmesh_services.embedder import checkpoint, recipes
 from picmesh_services.embedder.checkpoint import Report
 from picmesh_services.embedder.graph import Graph

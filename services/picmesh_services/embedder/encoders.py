@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from sentencepiece import SentencePieceProcessor
 
 from picmesh.errors import Unavailable
 from picmesh.plugin import Context
@@ -15,14 +14,11 @@ from picmesh_services.embedder.model import (
     REVISIONS,
     SHA256,
     SIDE,
-    TEXT_LENGTH,
-    TOKEN_TABLE,
-    VOCABULARY,
     WEIGHTS,
-    WIDTH,
     Precision,
 )
 from picmesh_services.embedder.runtime import CPU, Tower
+from picmesh_services.embedder.vocabulary import Vocabulary
 
 
 def prepare(precision: Precision, context: Context) -> Path:
@@ -51,12 +47,6 @@ def squash(picture: Image.Image) -> NDArray[np.uint8]:
     return np.asarray(rgb.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
 
 
-def token_ids(vocabulary: SentencePieceProcessor, text: str) -> list[int]:
-    """Exactly TEXT_LENGTH ids: the text in lower case, cut to fit, then its end mark and padding."""
-    ids = [*vocabulary.encode(text.lower())[: TEXT_LENGTH - 1], vocabulary.eos_id()]
-    return ids + [vocabulary.pad_id()] * (TEXT_LENGTH - len(ids))
-
-
 class ImageEncoder:
     def __init__(self, folder: Path, threads: int, provider: str = CPU) -> None:
         self._tower = Tower(folder / "image.onnx", threads, provider)
@@ -67,9 +57,8 @@ class ImageEncoder:
 
 class TextEncoder:
     def __init__(self, folder: Path, threads: int, provider: str = CPU) -> None:
-        self.vocabulary = SentencePieceProcessor(model_file=str(folder / VOCABULARY))
-        self._table = np.memmap(folder / TOKEN_TABLE, "<f2", "r").reshape(-1, WIDTH)
+        self.vocabulary = Vocabulary(folder)
         self._tower = Tower(folder / "text.onnx", threads, provider)
 
     def __call__(self, text: str) -> NDArray[np.float32]:
-        return self._tower(self._table[token_ids(self.vocabulary, text)].astype(np.float32))
+        return self._tower(self.vocabulary.rows(self.vocabulary.sequence(text)))

@@ -1,37 +1,76 @@
-"""Token merging (Bolya and others, 2023): tokens that say the same thing go on as one."""
+"""Token merging: tokens that say much the same, and that little heeds, go on as one.
+
+This follows ToMe (Bolya and others, 2023) in merging by keys between attention and the MLP, and in
+keeping count of sizes. It chooses differently. Any token may join any other, and pairs are ranked by
+Ward's criterion with the attention that each token receives as its mass. So sky and blur go first,
+and a small subject is spared.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from picmesh_services.embedder.graph import Graph, ints
 
 
-def destinations(graph: Graph, features: str, count: int, merges: int) -> str:
-    """Choose `merges` tokens to join their likes. Returns each token's new place, shape (count,)."""
-    unit = graph.op("LpNormalization", features)
-    even, odd = np.arange(0, count, 2), np.arange(1, count, 2)
-    likeness = graph.op(
-        "Gemm", graph.op("Gather", unit, even), graph.op("Gather", unit, odd), transB=1
-    )
-    best = graph.op("ReduceMax", likeness, ints(1), keepdims=0)
-    partner = graph.op("ArgMax", likeness, axis=1, keepdims=0)
-    _, order = graph.ops("TopK", 2, best, ints(len(even)))
-    leaving, staying = graph.ops("Split", 2, order, ints(merges, len(even) - merges))
-    places = graph.op(
-        "Concat",
-        np.arange(len(odd)),
-        graph.op("Gather", partner, leaving),
-        np.arange(len(odd), count - merges),
-        axis=0,
-    )
-    who = graph.op("Concat", odd, graph.op("Gather", even, order), axis=0)
-    return graph.op("ScatterElements", np.zeros(count, np.int64), who, places)
+class Plan(NamedTuple):
+    """Which tokens merge. Each field names a tensor."""
+
+    staying: str
+    """Indices, shape (count - merges,), in the order of the merged tokens."""
+    leaving: str
+    """Indices, shape (merges,)."""
+    joins: str
+    """Shape (count - merges, merges): 1 where a leaving token joins a staying one, else 0."""
 
 
-def merge(graph: Graph, tokens: str, sizes: str, places: str, remaining: int) -> tuple[str, str]:
-    """Average the tokens that share a place, by size. Returns the new tokens and sizes."""
-    member = graph.op("Equal", np.arange(remaining)[:, None], places)
-    shares = graph.op("Where", member, sizes, np.zeros((), np.float32))
-    totals = graph.op("ReduceSum", shares, ints(1))
-    return graph.op("MatMul", graph.op("Div", shares, totals), tokens), graph.op(
-        "Reshape", totals, ints(-1)
+def plan(graph: Graph, keys: str, mass: str, count: int, merges: int) -> Plan:
+    """Choose the cheapest `merges`, given keys of shape (count, width) and masses (count, 1)."""
+    one = np.ones((), np.float32)
+    unit = graph.op("LpNormalization", keys)
+    distance = graph.op("Sub", one, graph.op("Gemm", unit, unit, transB=1))
+    lightness = graph.op("Reciprocal", mass)
+    across = graph.op("Reshape", lightness, ints(1, -1))
+    cost = graph.op("Div", distance, graph.op("Add", lightness, across))
+    # A token may only join a heavier one, so that no chain of joins can be a loop.
+    cost = graph.op("Where", graph.op("Greater", lightness, across), cost, one * np.inf)
+    least, partner = graph.ops("TopK", 2, cost, ints(1), largest=0)
+    _, order = graph.ops("TopK", 2, graph.op("Squeeze", least), ints(count), largest=0)
+    leaving, staying = graph.ops("Split", 2, order, ints(merges, count - merges))
+
+    # The partner may be leaving too. Each round of pointer jumping halves the longest chain.
+    partners = graph.op("Gather", graph.op("Squeeze", partner), leaving)
+    end = graph.op("ScatterElements", np.arange(count, dtype=np.int64), leaving, partners)
+    for _ in range((merges - 1).bit_length()):
+        end = graph.op("Gather", end, end)
+    joins = graph.op(
+        "Equal", graph.op("Unsqueeze", staying, ints(1)), graph.op("Gather", end, leaving)
     )
+    return Plan(staying, leaving, graph.op("CastLike", joins, one))
+
+
+def add_up(graph: Graph, plan: Plan, values: str) -> str:
+    """Sum the rows of `values`, shape (count, n), over the tokens that merge.
+
+    Carried through the layers, an identity matrix would tell which patches each token came from.
+    """
+    arriving = graph.op("MatMul", plan.joins, graph.op("Gather", values, plan.leaving))
+    return graph.op("Add", graph.op("Gather", values, plan.staying), arriving)
+
+
+def merge(graph: Graph, plan: Plan, tokens: str, sizes: str) -> tuple[str, str]:
+    """Average the tokens by their sizes, shape (count, 1). Returns the new tokens and sizes."""
+    totals = add_up(graph, plan, sizes)
+    return graph.op("Div", add_up(graph, plan, graph.op("Mul", tokens, sizes)), totals), totals
+
+
+def mass(graph: Graph, attention: str, sizes: str) -> str:
+    """How much attention, shape (heads, count, count), each token receives from all the patches."""
+    received = graph.op("MatMul", graph.op("Reshape", sizes, ints(1, -1)), attention)
+    return graph.op("Reshape", graph.op("ReduceSum", received, ints(0)), ints(-1, 1))
+
+
+def attention_bias(graph: Graph, sizes: str, power: float) -> str:
+    """What to add to attention scores so that a token counts `size ** power` times."""
+    logs = graph.op("Log", graph.op("Reshape", sizes, ints(-1)))
+    return graph.op("Mul", logs, np.array(power, np.float32))

@@ -11,7 +11,9 @@ from picmesh_services.embedder.towers import Recipe
 Tower = Literal["image", "text"]
 
 DATA = Path(__file__).with_name("data")
-MERGES = {3: 16, 4: 16, 5: 16, 6: 16, 7: 16, 8: 16, 9: 8}
+# A few in every layer beats many in some, and the first layer bears none. 52 of 196 tokens remain.
+# Multiples of four fill the integer kernels' rows.
+MERGES = {1: 16, 2: 16, 3: 16, 4: 16, 5: 16, 6: 16, 7: 12, 8: 12, 9: 12, 10: 8, 11: 4}
 
 
 def spreads(tower: Tower) -> dict[str, Spread]:

@@ -10,7 +10,7 @@ from picmesh.v1.service_pb2 import Clause, Interpretation, Output, Task
 from picmesh.vectors import pack
 from picmesh_services.embedder.encoders import ImageEncoder, TextEncoder, prepare
 from picmesh_services.embedder.model import SPACE, Precision
-from picmesh_services.embedder.names import find_names
+from picmesh_services.embedder.names import NameFinder
 from picmesh_services.embedder.runtime import CPU, best_provider
 
 
@@ -24,6 +24,7 @@ class Embedder(Service):
             self._image = ImageEncoder(folder, context.threads, provider)
         if "interpret" in context.calls:
             self._text = TextEncoder(folder, context.threads, provider)
+            self._names = NameFinder(self._text.vocabulary)
 
     def analyze(self, task: Task) -> Output:
         try:
@@ -38,5 +39,5 @@ class Embedder(Service):
         return Interpretation(
             vector=pack(vector, SPACE),
             good=0.07,
-            names=find_names(clause.text, self._text.vocabulary),
+            names=self._names(clause.text),
         )

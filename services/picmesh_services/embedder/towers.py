@@ -22,6 +22,9 @@ from picmesh_services.embedder.quantization import Spread
 from picmesh_services.embedder.transformer import Transformer, gelu, linear, norm
 from picmesh_services.embedder.weights import Affine, Weights
 
+# Within the layers, a merged token is best counted for a little less than its patches. By trial.
+_SIZE_POWER = 0.8
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -43,17 +46,18 @@ def image_tower(graph: Graph, weights: Weights, recipe: Recipe) -> dict[str, str
     tower = weights.under("vision_model")
     layers = Transformer(graph, tower, recipe.spreads)
     tokens = _embed_patches(graph, tower.under("embeddings"))
-    count, sizes = PATCHES, None
+    count, sizes = PATCHES, graph.op("Identity", np.ones((PATCHES, 1), np.float32))
+    bias = None
     for index in range(LAYERS):
-        tokens, keys = layers.attend(index, tokens, sizes=sizes)
+        tokens, keys, attention = layers.attend(index, tokens, bias=bias)
         if merges := recipe.merges.get(index):
-            places = merging.destinations(graph, keys, count, merges)
-            sizes = sizes or graph.op("Identity", np.ones(count, np.float32))
+            plan = merging.plan(graph, keys, merging.mass(graph, attention, sizes), count, merges)
+            tokens, sizes = merging.merge(graph, plan, tokens, sizes)
+            bias = merging.attention_bias(graph, sizes, _SIZE_POWER)
             count -= merges
-            tokens, sizes = merging.merge(graph, tokens, sizes, places, count)
         tokens = layers.feed_forward(index, tokens)
     tokens = norm(graph, tokens, tower.layer("post_layernorm"))
-    vector = _pool(graph, tower.under("head"), tokens, sizes)
+    vector = _pool(graph, tower.under("head"), tokens, merging.attention_bias(graph, sizes, 1))
     if recipe.correction:
         vector = linear(graph, graph.op("LpNormalization", vector), recipe.correction)
     return {"vector": vector, **layers.inputs}
@@ -67,7 +71,7 @@ def text_tower(graph: Graph, weights: Weights, recipe: Recipe) -> dict[str, str]
     tokens = graph.op("Add", rows, tower.tensor("embeddings.position_embedding.weight"))
     for index in range(LAYERS):
         # The vector is read at the last position, so the last layer need compute no other.
-        tokens, _ = layers.attend(index, tokens, last_only=index == LAYERS - 1)
+        tokens = layers.attend(index, tokens, last_only=index == LAYERS - 1).tokens
         tokens = layers.feed_forward(index, tokens)
     last = norm(graph, tokens, tower.layer("final_layer_norm"))
     return {"vector": linear(graph, last, tower.layer("head")), **layers.inputs}
@@ -84,7 +88,7 @@ def _embed_patches(graph: Graph, weights: Weights) -> str:
     return linear(graph, centred, Affine(kernel / 127.5, offsets))
 
 
-def _pool(graph: Graph, head: Weights, tokens: str, sizes: str | None) -> str:
+def _pool(graph: Graph, head: Weights, tokens: str, bias: str) -> str:
     """The attention pooling head, rearranged so that no token is projected.
 
     Its one query is a constant, which folds into the key weights. The value weights are linear, so
@@ -96,9 +100,7 @@ def _pool(graph: Graph, head: Weights, tokens: str, sizes: str | None) -> str:
     query_bias, _, value_bias = head.tensor("attention.in_proj_bias").reshape(3, HEADS, HEAD_WIDTH)
     query = (to_query @ head.tensor("probe").ravel() + query_bias) / HEAD_WIDTH**0.5
     scores = graph.op("Gemm", np.einsum("hd,hdw->hw", query, to_key), tokens, transB=1)
-    if sizes:
-        scores = graph.op("Add", scores, graph.op("Log", sizes))
-    means = graph.op("MatMul", graph.op("Softmax", scores), tokens)
+    means = graph.op("MatMul", graph.op("Softmax", graph.op("Add", scores, bias)), tokens)
     means = graph.op("Reshape", means, ints(HEADS, -1, WIDTH))
     values = graph.op("MatMul", means, to_value.transpose(0, 2, 1))
     values = graph.op("Add", graph.op("Reshape", values, ints(1, WIDTH)), value_bias.ravel())

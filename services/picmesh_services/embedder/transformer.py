@@ -4,6 +4,7 @@ Tokens have shape (count, WIDTH). There is no batch: one picture already fills t
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,16 @@ from picmesh_services.embedder.weights import Affine, Weights
 
 # GELU's output is never far below zero, so most of a byte goes to the positive side.
 _GELU_ZERO = 40
+
+
+class Attended(NamedTuple):
+    """The tensors that the attention half of a layer leaves."""
+
+    tokens: str
+    keys: str
+    """Shape (count, WIDTH)."""
+    attention: str
+    """Shape (HEADS, count, count). Each row sums to 1."""
 
 
 def norm(graph: Graph, tokens: str, layer: Affine) -> str:
@@ -39,12 +50,12 @@ class Transformer:
         """The tensor that enters each linear layer, under its key in `spreads`."""
 
     def attend(
-        self, index: int, tokens: str, *, sizes: str | None = None, last_only: bool = False
-    ) -> tuple[str, str]:
-        """The attention half of a layer. Returns the new tokens, and the keys.
+        self, index: int, tokens: str, *, bias: str | None = None, last_only: bool = False
+    ) -> Attended:
+        """The attention half of a layer.
 
-        `sizes`, shape (count,), makes each token count as that many. With `last_only`, only the
-        last token comes out.
+        `bias`, shape (count,), is added to the scores. With `last_only`, only the last token comes
+        out.
         """
         graph, weights = self._graph, self._layers.under(str(index))
         before = weights.layer("layer_norm1")
@@ -64,11 +75,11 @@ class Transformer:
         scores = graph.op(
             "com.microsoft.FusedMatMul", self._by_head(queries), self._by_head(keys), transB=1
         )
-        if sizes:
-            scores = graph.op("Add", scores, graph.op("Log", sizes))
-        mixed = graph.op("MatMul", graph.op("Softmax", scores), self._by_head(values))
+        attention = graph.op("Softmax", graph.op("Add", scores, bias) if bias else scores)
+        mixed = graph.op("MatMul", attention, self._by_head(values))
         mixed = graph.op("Reshape", graph.op("Transpose", mixed, perm=[1, 0, 2]), ints(-1, WIDTH))
-        return graph.op("Add", tokens, self._linear(f"{index}.out", mixed, out)), keys
+        tokens = graph.op("Add", tokens, self._linear(f"{index}.out", mixed, out))
+        return Attended(tokens, keys, attention)
 
     def feed_forward(self, index: int, tokens: str) -> str:
         """The MLP half of a layer."""
