@@ -1,5 +1,6 @@
 """Generate `picmesh.v1` from the contracts in `protos/`. With `--check`, only compare."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,9 @@ def generate(out: Path) -> None:
     outputs = [f"--{kind}_out={out}" for kind in ("python", "mypy", "grpc_python", "mypy_grpc")]
     protos = sorted((ROOT / "protos").rglob("*.proto"))
     protoc = [sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'protos'}"]
-    subprocess.run([*protoc, *outputs, *protos], check=True)
+    # protoc looks for the mypy plug-ins on PATH.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    subprocess.run([*protoc, *outputs, *protos], check=True, env={**os.environ, "PATH": path})
 
 
 def generated(root: Path) -> dict[str, str]:

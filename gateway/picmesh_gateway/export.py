@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import TextIO
 
 from picmesh_gateway.catalog import records, sources
-from picmesh_gateway.catalog.database import batches
 from picmesh_gateway.describing import describe
 from picmesh_gateway.library import Library
 from picmesh_gateway.tables.writing import write_csv
@@ -28,10 +27,9 @@ def write_table(library: Library, ids: Sequence[str], out: TextIO) -> None:
 
 
 def _images(library: Library, ids: Sequence[str]) -> Iterator[Image]:
-    for batch in batches(ids):
-        with library.catalog.read() as connection:
-            found, known_sources = records.load(connection, batch), sources.load(connection)
-        for record in filter(None, map(found.get, batch)):
+    with library.catalog.read() as connection:
+        known_sources = sources.load(connection)
+        for record in records.stream(connection, ids):
             if record.searchable:
                 yield describe(record, known_sources)
 

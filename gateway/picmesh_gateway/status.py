@@ -65,6 +65,7 @@ def _services(connection: Connection) -> dict[str, ServiceStatus]:
         name: ServiceStatus(
             state=known.state,
             detail=known.detail,
+            optional=bool(known.description.lacks),
             version=known.description.version,
             replicas=len(known.replicas),
             backlog=counts.get((False, name), 0),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # `search` prints a server's answer without loading the catal
 
 API = "/api/v1"
 MAX_LOCATIONS_IN_HIT = 100
+MAX_MARKS = 500
 
 
 class SearchRequest(BaseModel):
@@ -22,6 +23,8 @@ class SearchRequest(BaseModel):
     limit: int = Field(20, ge=1, le=MAX_PAGE)
     cursor: str | None = Field(None, description="The `next` of the page before.")
     facets: list[str] = Field([], max_length=20, description="Fields whose values to count.")
+    relevant: list[str] = Field([], max_length=MAX_MARKS, description="Ids: more like these.")
+    irrelevant: list[str] = Field([], max_length=MAX_MARKS, description="Ids: less like these.")
 
 
 class Summary(BaseModel):
@@ -39,6 +42,7 @@ class Hit(Summary):
     score: float
     weak: bool = Field(description="Only the nearest of poor matches. These come last.")
     why: list[str]
+    copies: int = Field(description="In how many other places it, or a near copy, was found.")
 
 
 class Answer(BaseModel):
@@ -72,6 +76,7 @@ class Image(Summary):
 class ServiceStatus(BaseModel):
     state: str = Field(description="ready, loading, down, unavailable or off")
     detail: str
+    optional: bool = Field(False, description="Whether it needs an extra that is not installed.")
     version: str
     replicas: int = Field(description="Ready in the mesh. 0 where services run in the local pool.")
     backlog: int
@@ -96,6 +101,7 @@ class Status(BaseModel):
     seconds_left: float | None
     services: dict[str, ServiceStatus]
     sources: dict[str, str | None] = Field(description="Each with the reason, if it is offline.")
+    sites: list[dict[str, Any]] = Field([], description="How the crawl of each web site stands.")
     failures: list[Problem] = Field(description="The first 1,000.")
 
 

@@ -72,6 +72,11 @@ def under(connection: Connection, location: str) -> Iterator[Occurrence]:
     return _where(connection, below(occurrences.c.location, location))
 
 
+def every(connection: Connection) -> Iterator[Occurrence]:
+    """Where all the files are now."""
+    return _where(connection, occurrences.c.file_id.is_not(None), ~occurrences.c.removed)
+
+
 def of_files(connection: Connection, file_ids: Collection[str]) -> Iterator[Occurrence]:
     """Where these files are now."""
     return _where(connection, occurrences.c.file_id.in_(file_ids), ~occurrences.c.removed)

@@ -1,7 +1,7 @@
 """A record: everything the catalog holds about one image, read in a few queries for many."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 from picmesh.errors import NotFound
 from picmesh.v1.service_pb2 import Output, Picture, Text, Vector
 from picmesh_gateway.catalog import occurrences
+from picmesh_gateway.catalog.database import batches
 from picmesh_gateway.catalog.images import resolve
 from picmesh_gateway.catalog.occurrences import Occurrence
 from picmesh_gateway.catalog.schema import Stage, edits, images, results, table_rows, tasks
@@ -44,6 +45,7 @@ class Record:
     preview: str | None = None
     stage: Stage = Stage.PLAN
     revision: int = 0
+    best_copy: str | None = None
     occurrences: list[Occurrence] = field(default_factory=list)
     results: dict[str, Stored] = field(default_factory=dict)
     tasks: dict[str, Owed] = field(default_factory=dict)
@@ -105,7 +107,14 @@ def load(connection: Connection, ids: Collection[str]) -> dict[str, Record]:
     by_file = defaultdict(list)
     for row in connection.execute(select(images).where(images.c.id.in_(ids))):
         record = Record(
-            row.id, row.file_id, row.part, row.size, row.preview, Stage(row.stage), row.revision
+            row.id,
+            row.file_id,
+            row.part,
+            row.size,
+            row.preview,
+            Stage(row.stage),
+            row.revision,
+            row.best_copy,
         )
         records[row.id] = record
         by_file[row.file_id].append(record)
@@ -133,6 +142,30 @@ def load(connection: Connection, ids: Collection[str]) -> dict[str, Record]:
     for row in connection.execute(by_field.where(edits.c.image_id.in_(found))):
         records[row.image_id].edits[row.field] = row.texts
     return records
+
+
+def stream(connection: Connection, ids: Iterable[str]) -> Iterator[Record]:
+    """Any number of records, in the order of `ids`, without holding them all."""
+    for batch in batches(ids):
+        yield from filter(None, map(load(connection, batch).get, batch))
+
+
+def every(connection: Connection) -> Iterator[Record]:
+    """The records of all the pictures that can be found."""
+    ids = connection.scalars(select(images.c.id).where(images.c.preview > "")).all()
+    return (record for record in stream(connection, ids) if record.searchable)
+
+
+def outputs(
+    connection: Connection, ids: Collection[str], services: Collection[str]
+) -> dict[str, dict[str, Output]]:
+    """Only these services' outputs, by image and service."""
+    found: dict[str, dict[str, Output]] = defaultdict(dict)
+    if services:
+        chosen = results.c.image_id.in_(ids) & results.c.service.in_(list(services))
+        for row in connection.execute(select(results).where(chosen)):
+            found[row.image_id][row.service] = Output.FromString(row.output)
+    return found
 
 
 def find(connection: Connection, id_or_prefix: str) -> Record:

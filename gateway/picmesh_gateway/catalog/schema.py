@@ -71,6 +71,7 @@ images = Table(
     Column("part", Integer, nullable=False),
     Column("size", BigInteger, nullable=False),
     Column("preview", String, index=True),  # a blob's name, once the picture is decoded
+    Column("best_copy", String, index=True),  # of its group of near copies, if it is in one
     Column("stage", String, nullable=False),
     Column("staged_at", Double, nullable=False),
     # Counts changes, so that the indexer notices one made while it was writing.

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from picmesh.errors import BadInput, PicmeshError
-from picmesh_gateway.cli import indexing, querying, serving, upkeep
+from picmesh_gateway.cli import indexing, querying, serving, teaching, upkeep
 from picmesh_gateway.cli.terminal import note
 
 app = typer.Typer(
@@ -31,6 +31,7 @@ for command in (querying.search, querying.export):
 for command in (
     querying.show,
     querying.status,
+    teaching.teach,
     upkeep.edit,
     upkeep.remove,
     upkeep.retry,

@@ -9,7 +9,7 @@ import typer
 
 from picmesh.errors import BadInput
 from picmesh.locations import display, locate, within
-from picmesh_gateway.cli.options import JsonOption, LibraryOption, open_library, pairs
+from picmesh_gateway.cli.options import ColumnOption, JsonOption, LibraryOption, open_library, pairs
 from picmesh_gateway.cli.terminal import note, say, say_json
 
 if TYPE_CHECKING:
@@ -25,10 +25,7 @@ def index(
         list[Path] | None,
         typer.Option(metavar="TABLE", help="A CSV, TSV, JSON Lines or xlsx table."),
     ] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FIELD=HEADING", help="Read a field from one of the table's columns."),
-    ] = None,
+    column: ColumnOption = None,
     date_order: Annotated[
         Literal["dmy", "mdy"] | None, typer.Option(help="How the table writes 01/02/2024.")
     ] = None,
@@ -122,5 +119,5 @@ def _print_troubles(status: "Status", roots: Sequence[str]) -> None:
         if cause and any(within(source, root) for root in roots):
             note(f"{source} is offline ({cause}). What was indexed there is kept.")
     for name, service in status.services.items():
-        if service.state == "unavailable":
+        if service.state == "unavailable" and not service.optional:
             note(f"The {name} is unavailable, and will catch up once it can run: {service.detail}")

@@ -19,6 +19,10 @@ LibraryOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD=HEADING", help="Read a field from one of the table's columns."),
+]
 HostOption = Annotated[str, typer.Option(help="The address to listen on.")]
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 

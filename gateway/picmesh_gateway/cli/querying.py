@@ -121,6 +121,8 @@ def status(library: LibraryOption = None, as_json: JsonOption = False) -> None:
         say(f"service  {name}: {service.backlog:,} waiting, {service.failed:,} failed, {state}")
     for source, cause in report.sources.items():
         say(f"source   {source}" + (f": offline ({cause})" if cause else ""))
+    for site in report.sites:
+        say("site     " + ", ".join(f"{name}: {value}" for name, value in site.items()))
     for problem in report.failures:
         say(f"failed   {problem.location}: {problem.service or 'scan'}: {problem.cause}")
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from picmesh.errors import Unavailable
 from picmesh.host import failed
-from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, Failure, Result, Task
+from picmesh.v1.service_pb2 import Failure, Result, Task
 from picmesh_gateway.catalog import images, outbox, records, services, work
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.schema import Stage
@@ -18,6 +18,7 @@ from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.combiner.outputs import fault_in, to_store
 from picmesh_gateway.combiner.planning import (
     Step,
+    gets_preview,
     make_task,
     order_steps,
     plan,
@@ -162,7 +163,7 @@ class Combiner:
             if task.key != due[record.id] or not record.occurrences:
                 continue  # it has changed, and is about to be planned again
             try:
-                if MATERIAL_PREVIEW in step.description.reads:
+                if gets_preview(step.description, record):
                     task.preview = self._blobs.get(record.preview or "")
                 tasks.append(task)
             except FileNotFoundError:

@@ -97,7 +97,7 @@ def task_key(step: Step, record: Record) -> str:
     """
     description = step.description
     inputs = [step.name, description.version, step.model, str(step.with_details), record.id]
-    if MATERIAL_PREVIEW in description.reads:
+    if gets_preview(description, record):
         inputs.append(record.preview or "")
     if MATERIAL_TEXTS in description.reads:
         inputs += (part for t in texts_for(step, record) for part in (t.field, t.value, t.source))
@@ -105,6 +105,12 @@ def task_key(step: Step, record: Record) -> str:
         if stored := record.results.get(need.service):
             inputs += need.service, stored.digest
     return hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:32]
+
+
+def gets_preview(description: Description, record: Record) -> bool:
+    """A service that must do without an optional need can then fall back on the pixels."""
+    lacks_need = any(need.service not in record.results for need in description.needs)
+    return MATERIAL_PREVIEW in description.reads or lacks_need
 
 
 def make_task(step: Step, record: Record) -> Task:

@@ -14,6 +14,7 @@ from picmesh_gateway.views import Answer, SearchRequest
 
 router = APIRouter(tags=["search"])
 
+_LISTS = ("facets", "relevant", "irrelevant")
 _SCHEMA = SearchRequest.model_json_schema()
 _FILE = {"file": {"type": "string", "format": "binary", "description": "An example picture."}}
 # FastAPI describes one media type for a body, and this route takes two.
@@ -43,7 +44,9 @@ async def read_search(request: Request) -> tuple[SearchRequest, bytes | None]:
             return SearchRequest.model_validate_json(await request.body() or b"{}"), None
         async with request.form(max_files=1) as form:
             fields: dict[str, Any] = {name: v for name, v in form.items() if isinstance(v, str)}
-            search = SearchRequest.model_validate(fields | {"facets": form.getlist("facets")})
+            search = SearchRequest.model_validate(
+                fields | {name: form.getlist(name) for name in _LISTS}
+            )
             upload = next((v for v in form.values() if isinstance(v, UploadFile)), None)
             if upload and not upload.size:
                 raise BadInput("The example picture is empty.")

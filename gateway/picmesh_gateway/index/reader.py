@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import lancedb
@@ -68,6 +68,31 @@ class Snapshot:
         query = self._table.search(MatchQuery(" ".join(stems), "stems", operator=operator))
         found = _fetch(query, where, ["id", "_score"], MAX_MATCHES)
         return _by_id(found, found["_score"])
+
+    def weighted_bm25(
+        self, stems: Sequence[str], where: Condition
+    ) -> tuple[dict[str, float], dict[str, float]]:
+        """`bm25`, and the mean weight of `stems` in each match where a service weighed any."""
+        query = self._table.search(MatchQuery(" ".join(stems), "stems"))
+        found = _fetch(query, where, ["id", "weights", "_score"], MAX_MATCHES)
+        weighed = found.drop_null()
+        total, count = np.zeros((2, len(weighed)))
+        for stem in stems[:16]:
+            match = pc.extract_regex(weighed["weights"], rf" \Q{stem}\E=(?P<weight>\S+)")
+            weight = pc.struct_field(match, 0).cast(pa.float32()).to_numpy()
+            total, count = total + np.nan_to_num(weight), count + ~np.isnan(weight)
+        means = pa.array(np.where(count, total / np.maximum(count, 1), 1))
+        return _by_id(found, found["_score"]), _by_id(weighed, means)
+
+    def vectors(self, ids: Collection[str]) -> dict[str, NDArray[np.float32]]:
+        found = self.columns(sql.among(ids), "id", "vector").drop_null()
+        flat = found["vector"].combine_chunks().flatten().to_numpy().astype(np.float32)
+        matrix = flat.reshape(-1, self.edition.layout.dimensions)
+        return dict(zip(found["id"].to_pylist(), matrix, strict=True))
+
+    @cached_property
+    def has_copies(self) -> bool:
+        return self.count(sql.tagged(rows.HAS_COPIES)) > 0
 
     def named(self, names: Collection[str], where: Condition) -> dict[str, set[str]]:
         """The ids under each of `names` that occurs."""

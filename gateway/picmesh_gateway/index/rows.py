@@ -10,20 +10,21 @@ from urllib.parse import urlsplit
 import numpy as np
 import pyarrow as pa
 
-from picmesh.locations import UPLOAD, display, parent, within
-from picmesh.v1.service_pb2 import Field, Text
+from picmesh.locations import UPLOAD, display, lineage, parent, within
+from picmesh.v1.service_pb2 import Field, Term, Text
+from picmesh.words import fold, stems, tokens
 from picmesh_gateway.catalog.occurrences import Occurrence
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.combiner.on_demand import vector_giver
 from picmesh_gateway.dates import parse_moment, parse_period
-from picmesh_gateway.index.analysis import fold, names_in, stems, tokens, with_humps_split
+from picmesh_gateway.index.names import names_in, with_humps_split
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when rows or their tokens change. Every index is then rebuilt from its catalog."""
 
-FILE_NAME, FOLDER_NAME = "file name", "folder"
-HAS_VECTOR = "?vector"
+FILE_NAME, FOLDER_NAME, IMPLIED = "file name", "folder", "implied"
+HAS_VECTOR, HAS_COPIES, LESSER_COPY = "?vector", "?copies", "?lesser"
 VALUE_MARK = "\x1f"
 MAX_VALUE_CHARACTERS = 200
 _NOT_WORDS = {"gps", "date"}  # their digits would match by accident; filters reach them
@@ -63,6 +64,8 @@ def schema(layout: Layout, numbers: Iterable[str]) -> pa.Schema:
             ("stems", pa.string()),  # for BM25 and negation
             ("fielded", pa.string()),  # as field:stem, for filters on one field
             ("names", pa.string()),  # whole names and catalogue numbers
+            ("weights", pa.string()),  # as stem=weight, for the words that a service has weighed
+            ("best_copy", pa.string()),
             ("tags", pa.list_(pa.string())),
             ("shown", pa.list_(pa.string())),  # field, VALUE_MARK, value: to sort and count by
             ("place", pa.string()),
@@ -85,6 +88,11 @@ def presence(field: str) -> str:
     return f"*{field}"
 
 
+def origin(folder_or_host: str) -> str:
+    """The tag of what was found there. Unlike `in:` and `site:`, it is exact."""
+    return f"@{folder_or_host}"
+
+
 def spaced(words: Iterable[str]) -> str:
     return f" {' '.join(words)} "
 
@@ -101,6 +109,13 @@ def searchable_texts(record: Record, sources: Sequence[str]) -> list[Text]:
         names[FILE_NAME, with_humps_split(file)] = None
         names |= {(FOLDER_NAME, with_humps_split(folder)): None for folder in folders}
     return [*record.texts, *(Text(field=field, value=value) for field, value in names)]
+
+
+def implied_terms(record: Record, texts: Iterable[Text]) -> list[str]:
+    """What services add to `texts`, such as "aircraft" where these say "helicopter"."""
+    terms = [term.text for stored in record.results.values() for term in stored.output.terms]
+    written = {stem for text in texts for stem in stems(tokens(text.value))} if terms else set()
+    return [term for term in terms if not written.issuperset(stems(tokens(term)))]
 
 
 def relative_parts(occurrence: Occurrence, sources: Sequence[str]) -> list[str]:
@@ -126,7 +141,9 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str
     row = {
         "id": record.id,
         "words": spaced(prose),
-        "stems": spaced(stems(prose)),
+        "stems": spaced(stems([*prose, *tokens(" ".join(implied_terms(record, texts)))])),
+        "weights": _weights(term for output in outputs for term in output.terms),
+        "best_copy": record.best_copy,
         "fielded": spaced(t for f, words in analysed for t in (*fielded(f, stems(words)), "|")),
         "names": spaced(dict.fromkeys(_names(texts))),
         "tags": sorted(
@@ -135,7 +152,10 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str
                 *(presence(field) for field, _ in shown),
                 *(tag("in", folder) for folder in _folders(record, sources)),
                 *(tag("site", site) for site in _sites(record)),
+                *map(origin, _origins(record)),
                 *([HAS_VECTOR] if vector else []),
+                *([HAS_COPIES] if record.best_copy else []),
+                *([LESSER_COPY] if record.best_copy not in (None, record.id) else []),
             }
         ),
         "shown": [f"{field}{VALUE_MARK}{value[:MAX_VALUE_CHARACTERS]}" for field, value in shown],
@@ -145,6 +165,22 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str
     }
     row |= {number_column(name): value for o in outputs for name, value in o.numbers.items()}
     return row | _dates(record.values("date"))
+
+
+def _weights(terms: Iterable[Term]) -> str | None:
+    heaviest: dict[str, float] = {}
+    for term in terms:
+        for stem in stems(tokens(term.text)):
+            heaviest[stem] = max(heaviest.get(stem, 0), min(term.weight, 2))
+    return spaced(f"{stem}={weight:.2f}" for stem, weight in heaviest.items()) if heaviest else None
+
+
+def _origins(record: Record) -> Iterator[str]:
+    for occurrence in record.occurrences:
+        if occurrence.page:
+            yield urlsplit(occurrence.page).netloc
+        elif occurrence.folder:
+            yield from lineage(occurrence.folder)
 
 
 def _names(texts: Iterable[Text]) -> Iterator[str]:

@@ -1,20 +1,21 @@
 """The names that can stand before a colon, in one library."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from picmesh.errors import BadInput
 from picmesh.v1.service_pb2 import Field
-from picmesh_gateway.catalog.services import Registry
+from picmesh_gateway.catalog.services import Known, Registry
 from picmesh_gateway.index.rows import number_column
 from picmesh_gateway.index.store import Edition
+from picmesh_gateway.search.scope import PUBLIC_TEXTS
 from picmesh_gateway.tables.headings import field_name
 
 USUAL_TEXTS = frozenset(
     ["caption", "title", "keywords", "people", "creator", "rights", "place", "camera", "gps"]
 )
-OWN = frozenset(["date", "size", "in", "site", "like", "sort"])
+OWN = frozenset(["date", "size", "in", "site", "like", "sort", "copies"])
 _SYNONYMS = {"tag": "keywords", "keyword": "keywords"}
 
 
@@ -26,19 +27,30 @@ class Fields:
     """The column of each."""
     tags: dict[str, Field]
     texts: frozenset[str]
+    interpreters: dict[str, Known]
+    """The service that explains each of those tags that has one."""
+    own: frozenset[str] = OWN
 
     @classmethod
     def of(cls, registry: Registry, edition: Edition) -> "Fields":
-        declared = (field for known in registry.values() for field in known.description.fields)
+        declared = [(f, known) for known in registry.values() for f in known.description.fields]
         return cls(
             {name: number_column(name) for name in edition.numbers} | {"size": "size"},
-            {field.name: field for field in declared if field.kind == Field.KIND_TAG},
+            {field.name: field for field, _ in declared if field.kind != Field.KIND_NUMBER},
             USUAL_TEXTS.union(edition.text_fields) - {"date"},
+            {
+                field.name: known
+                for field, known in declared
+                if field.kind == Field.KIND_INTERPRETED
+            },
         )
+
+    def public(self) -> "Fields":
+        return replace(self, texts=self.texts & PUBLIC_TEXTS, own=OWN - {"in"})
 
     @property
     def names(self) -> frozenset[str]:
-        return OWN.union(self.numbers, self.tags, self.texts)
+        return self.own.union(self.numbers, self.tags, self.texts)
 
     def resolve(self, written: str) -> str:
         """The field that `written` names, in any letter case."""

@@ -1,13 +1,15 @@
 """What filters, phrases and negated words require of a row of the index."""
 
+import math
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from picmesh.errors import BadInput
-from picmesh.v1.service_pb2 import Field
+from picmesh.v1.service_pb2 import Field, Interpretation, Range
+from picmesh.words import fold, stems, tokens
 from picmesh_gateway.index import rows, sql
-from picmesh_gateway.index.analysis import fold, stems, tokens
 from picmesh_gateway.index.sql import Condition
+from picmesh_gateway.index.store import Edition
 from picmesh_gateway.search.fields import Fields, suggestion
 from picmesh_gateway.search.query import Filter, Words
 from picmesh_gateway.search.ranges import Bound, day_span, is_range, number_span, parse_range
@@ -31,6 +33,22 @@ def holding(run: list[str], *, exactly: bool) -> Condition:
     if exactly:
         return sql.contains("words", rows.spaced(run))
     return sql.contains("stems", rows.spaced(stems(run)))
+
+
+def meaning_condition(meaning: Interpretation, edition: Edition) -> Condition:
+    """What a service says that a filter stands for."""
+    tags = [rows.tag(tag.field, tag.value) for tag in meaning.tags]
+    ranges = [range_condition(each, edition) for each in meaning.ranges]
+    return sql.any_of([sql.tagged(*tags), *ranges] if tags else ranges)
+
+
+def range_condition(given: Range, edition: Edition) -> Condition:
+    if given.field not in edition.numbers:
+        return sql.NOTHING
+    bounds = [Bound(">=", given.low), Bound("<=", given.high)]
+    column = rows.number_column(given.field)
+    finite = (sql.compare(column, *bound) for bound in bounds if math.isfinite(bound.value))
+    return sql.all_of([sql.present(column), *finite])
 
 
 def filter_condition(given: Filter, fields: Fields, values: Values) -> Condition:
@@ -81,7 +99,7 @@ def _tag(field: Field, value: str) -> Condition:
     if value == ANY:
         return sql.tagged(rows.presence(field.name))
     meant = field.aliases.get(fold(value), fold(value))
-    if field.values and meant not in map(fold, field.values):
+    if field.kind == Field.KIND_TAG and field.values and meant not in map(fold, field.values):
         raise BadInput(f"no {field.name} is called {value}. {suggestion(meant, field.values)}")
     return sql.tagged(rows.tag(field.name, meant))
 

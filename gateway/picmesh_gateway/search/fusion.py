@@ -19,12 +19,17 @@ GOOD_WITHOUT_VECTORS = 0.1
 class Scored(NamedTuple):
     id: str
     score: float
-    similarity: float | None
+    similarity: float | None = None
+    weak: bool = False
+    reason: str | None = None
+    """Why a second look placed it so."""
 
 
 @dataclass(frozen=True)
 class TextEvidence:
     bm25: Mapping[str, float]
+    weights: Mapping[str, float]
+    """How much the query's words count in each picture's texts, where that is not 1."""
     whole: Collection[str]
     """The pictures whose texts hold every word of the query."""
     names: Iterable[Collection[str]]
@@ -33,10 +38,12 @@ class TextEvidence:
     def bonuses(self) -> dict[str, float]:
         """What the texts add to each picture's cosine."""
         total = defaultdict(float, {i: BM25_WEIGHT * score for i, score in self.bm25.items()})
+        # The fewer pictures share the whole query, or a name, the surer it is that they are meant.
         for image_id in self.whole:
-            total[image_id] += WHOLE_QUERY_BONUS
-        # The fewer pictures share a name, or the whole query, the surer it is that they are meant.
-        for holders in (*self.names, self.whole):
+            total[image_id] += WHOLE_QUERY_BONUS + NAME_BONUS / len(self.whole)
+        for image_id, weight in self.weights.items():
+            total[image_id] *= weight
+        for holders in self.names:
             for image_id in holders:
                 total[image_id] += NAME_BONUS / len(holders)
         return total
@@ -57,5 +64,5 @@ def fuse(
         score = (similarity or 0) + bonuses.get(image_id, 0)
         if image_id in whole:
             score = max(score, good + (1 + score) / 1000)
-        ranked.append(Scored(image_id, score, similarity))
+        ranked.append(Scored(image_id, score, similarity, score < good))
     return sorted(ranked, key=lambda scored: (-scored.score, scored.id))

@@ -1,40 +1,50 @@
 """A ranked record as a hit, with the reasons it matched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from picmesh.v1.service_pb2 import Text
+from picmesh.words import stems, tokens
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.sources import Sources
-from picmesh_gateway.index.analysis import stems, tokens
-from picmesh_gateway.index.rows import searchable_texts
+from picmesh_gateway.index.rows import IMPLIED, implied_terms, searchable_texts
 from picmesh_gateway.search.fusion import Scored
-from picmesh_gateway.search.ranking import Intent
+from picmesh_gateway.search.planning import Plan
+from picmesh_gateway.search.scope import PUBLIC_TEXTS
 from picmesh_gateway.views import Hit, summarise
 
 
 def make_hit(
-    record: Record, scored: Scored, intent: Intent, filters: Sequence[str], sources: Sources
+    record: Record, scored: Scored, plan: Plan, sources: Sources, near_copies: int, *, public: bool
 ) -> Hit:
-    why = list(_matching_texts(record, intent, sources))
-    if (similarity := scored.similarity) is not None:
-        verdict = "content matches" if similarity >= intent.good else "content is a weak match"
+    why = [scored.reason] if scored.reason else []
+    if wanted := set(plan.intent.terms.stems):
+        texts = searchable_texts(record, list(sources))
+        implied = [Text(field=IMPLIED, value=term) for term in implied_terms(record, texts)]
+        why += _matches(
+            [t for t in (*texts, *implied) if not public or t.field in PUBLIC_TEXTS], wanted
+        )
+    if (similarity := scored.similarity) is not None and plan.intent.is_stated:
+        verdict = "content matches" if similarity >= plan.intent.good else "content is a weak match"
         why.append(f"{verdict} ({similarity:.2f})")
+    summary = summarise(record, sources)
+    if public:
+        summary["locations"] = list(dict.fromkeys(o.shown for o in record.occurrences if o.page))
     return Hit(
-        **summarise(record, sources),
+        **summary,
         score=round(scored.score, 5),
-        weak=intent.ranks and scored.score < intent.good,
-        why=why + [f"passes {written}" for written in filters],
+        weak=scored.weak,
+        why=why + [f"passes {written}" for written in plan.filters],
+        copies=near_copies + len({o.place for o in record.occurrences if o.original}) - 1,
     )
 
 
-def _matching_texts(record: Record, intent: Intent, sources: Sources) -> Iterator[str]:
-    if not (wanted := set(intent.terms.stems)):
-        return
-    matches: dict[str, dict[str, None]] = {}
-    for text in searchable_texts(record, list(sources)):
+def _matches(texts: Iterable[Text], wanted: set[str]) -> Iterator[str]:
+    found: dict[str, dict[str, None]] = {}
+    for text in texts:
         if wanted.isdisjoint(stems(tokens(text.value))):
             continue
         for word in text.value.split():
             if not wanted.isdisjoint(stems(tokens(word))):
-                matches.setdefault(text.field, {})[word.strip('.,;:!?"()')[:60]] = None
-    for field, words in matches.items():
+                found.setdefault(text.field, {})[word.strip('.,;:!?"()')[:60]] = None
+    for field, words in found.items():
         yield f"{field}: {', '.join(list(words)[:8])}"

@@ -1,18 +1,16 @@
-"""Working out what a query is after, with the help of whichever services are answering."""
+"""What a query is after, from its words, its examples and what services make of them. Pure."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from picmesh.errors import Unavailable
-from picmesh.v1.service_pb2 import Clause, Interpretation, Vector
+from picmesh.v1.service_pb2 import Boost, Interpretation, Space, Vector
 from picmesh.vectors import unpack
-from picmesh_gateway.catalog.services import Registry, State
-from picmesh_gateway.combiner.on_demand import vector_giver
-from picmesh_gateway.search.query import Query
-from picmesh_gateway.search.ranking import Intent
-from picmesh_gateway.search.terms import find_terms
-from picmesh_gateway.transport.interface import Caller
+from picmesh_gateway.search.fusion import GOOD_WITHOUT_VECTORS
+from picmesh_gateway.search.terms import Terms, find_terms
 
 # Cosines between two pictures spread about three times as far as those between words and a picture.
 EXAMPLE_WEIGHT_BESIDE_WORDS = 0.3
@@ -22,41 +20,50 @@ AVOIDANCE = 0.4
 COMPROMISE = 0.8
 
 
-def understand(
-    query: Query, examples: Sequence[Vector], space: str, registry: Registry, caller: Caller
-) -> tuple[Intent, dict[str, str]]:
-    """The intent, and the reason for each service that should have helped and could not."""
-    missing: dict[str, str] = {}
-    readings = _interpret(query.text(), registry, caller, missing)
-    terms = find_terms(query.text(), [name for reading in readings for name in reading.names])
-    wishes = [(unpack(r.vector), r.good) for r in readings if r.vector.space == space != ""]
-    if examples and (giver := vector_giver(registry)):
+@dataclass(frozen=True)
+class Intent:
+    terms: Terms
+    vector: NDArray[np.float32] | None = None
+    good: float = -math.inf
+    """The score from which a match is a good one."""
+    boosts: Sequence[Boost] = ()
+
+    @property
+    def ranks(self) -> bool:
+        return self.vector is not None or bool(self.terms.runs)
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether the user gave words or an example. If not, all that pass are good matches."""
+        return self.good > -math.inf
+
+
+def form_intent(
+    text: str,
+    wanted: Sequence[Interpretation],
+    unwanted: Sequence[Interpretation],
+    examples: Sequence[Vector],
+    filters: Sequence[Interpretation],
+    space: Space,
+) -> Intent:
+    """`wanted` and `unwanted` are the readings of the words, and of the negated words."""
+
+    def usable(readings: Sequence[Interpretation]) -> list[Interpretation]:
+        return [r for r in readings if r.vector.values and r.vector.space == space.name]
+
+    terms = find_terms(text, [name for reading in wanted for name in reading.names])
+    boosts = [boost for reading in wanted for boost in reading.boosts]
+    wishes = [(unpack(reading.vector), reading.good) for reading in usable(wanted)]
+    if examples:
         weight = EXAMPLE_WEIGHT_BESIDE_WORDS if wishes else 1
         mean = np.mean([unpack(example) for example in examples], axis=0)
-        alike = giver.description.space.alike * float(np.linalg.norm(mean))
-        wishes.append((weight * mean, weight * alike))
-    if not wishes:
-        return Intent(terms), missing
-    for reading in _interpret(query.text(negated=True), registry, caller, missing):
-        if reading.vector.space == space and not reading.names:
-            wishes.append((-AVOIDANCE * unpack(reading.vector), 0))
-    vectors, thresholds = zip(*wishes, strict=True)
-    good = sum(thresholds) * (COMPROMISE if len(wishes) > 1 else 1)
-    return Intent(terms, np.sum(vectors, axis=0, dtype=np.float32), good), missing
-
-
-def _interpret(
-    text: str, registry: Registry, caller: Caller, missing: dict[str, str]
-) -> list[Interpretation]:
-    readings = []
-    for name, service in registry.items():
-        if not (text and service.description.interprets) or service.state == State.OFF:
-            continue
-        try:
-            if service.state == State.UNAVAILABLE:
-                raise Unavailable(service.detail)
-            if name not in missing:
-                readings.append(caller.call(service, "interpret", Clause(text=text)))
-        except Unavailable as error:
-            missing[name] = str(error)
-    return readings
+        wishes.append((weight * mean, weight * space.alike * float(np.linalg.norm(mean))))
+    if wishes:
+        wishes += [(-AVOIDANCE * unpack(r.vector), 0) for r in usable(unwanted) if not r.names]
+        vectors, thresholds = zip(*wishes, strict=True)
+        good = sum(thresholds) * (COMPROMISE if len(wishes) > 1 else 1)
+        return Intent(terms, np.sum(vectors, axis=0, dtype=np.float32), good, boosts)
+    if terms.runs:
+        return Intent(terms, None, GOOD_WITHOUT_VECTORS, boosts)
+    aims = [unpack(reading.vector) for reading in usable(filters)]
+    return Intent(terms, np.mean(aims, axis=0) if aims else None)

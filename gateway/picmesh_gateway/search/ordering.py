@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from picmesh.errors import BadInput
-from picmesh_gateway.index.analysis import fold
+from picmesh.words import fold
 from picmesh_gateway.index.reader import Snapshot
 from picmesh_gateway.index.sql import Condition
 from picmesh_gateway.search.fields import Fields, suggestion
@@ -35,7 +35,7 @@ def parse_order(written: str, fields: Fields) -> Order:
         return Order(name, None, reverse)
     if name in (columns := fields.numbers | {"date": "moment"}):
         return Order(name, columns[name], not reverse)
-    if name in fields.tags or name == "name":
+    if name in fields.tags or (name == "name" and "in" in fields.own):
         return Order(name, "place" if name == "name" else None, reverse)
     choices = {*columns, *fields.texts, *fields.tags, "name"}
     raise BadInput(f"sort:{written} names no field. {suggestion(name, choices)}")

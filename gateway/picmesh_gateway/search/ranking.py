@@ -1,78 +1,95 @@
 """Gathering the candidates for a query, each with both its scores."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
+from picmesh.words import stems
 from picmesh_gateway.index import rows, sql
-from picmesh_gateway.index.analysis import stems
 from picmesh_gateway.index.reader import Snapshot
 from picmesh_gateway.index.sql import Condition
-from picmesh_gateway.search.filters import holding
-from picmesh_gateway.search.fusion import GOOD_WITHOUT_VECTORS, Scored, TextEvidence, fuse
-from picmesh_gateway.search.terms import Terms
+from picmesh_gateway.search.filters import holding, range_condition
+from picmesh_gateway.search.fusion import Scored, TextEvidence, fuse
+from picmesh_gateway.search.intent import Intent
 
 MAX_DEPTH = 10_000
 
 
-@dataclass(frozen=True)
-class Intent:
-    """What a query is after."""
+class Ranker:
+    """Ranks the pictures that pass `where`, for one query."""
 
-    terms: Terms
-    vector: NDArray[np.float32] | None = None
-    good: float = GOOD_WITHOUT_VECTORS
-    """The score from which a match is a good one."""
+    def __init__(self, index: Snapshot, intent: Intent, where: Condition) -> None:
+        self.index, self.intent, self.where = index, intent, where
+        self._evidence = self._text_evidence()
+        self._bonuses = self._evidence.bonuses()
 
-    @property
-    def ranks(self) -> bool:
-        return self.vector is not None or bool(self.terms.runs)
+    def top(self, depth: int) -> list[Scored]:
+        """The best pictures. Their order does not depend on `depth`, so pages fit together."""
+        vector = self.intent.vector
+        fetched = depth + 50  # for ties at the cut, and a higher bar below
+        seen = {} if vector is None else self.index.nearest(vector, self.where, fetched)
+        is_cut, ceiling = len(seen) == fetched, min(seen.values(), default=0)
+        bonuses = dict(self._bonuses)
+        for boost in self.intent.boosts:
+            where = sql.all_of([self.where, range_condition(boost.range, self.index.edition)])
+            near = {} if vector is None else self.index.nearest(vector, where, fetched)
+            seen |= near
+            for image_id in near.keys() | self._matching(where):
+                bonuses[image_id] = bonuses.get(image_id, 0) + boost.weight
+        if vector is not None and is_cut:
+            # Any other picture's cosine is at most `ceiling`. Only those that their texts could
+            # then lift into the list need theirs looked up.
+            bar = self._fuse(seen, bonuses)[depth - 1].score
+            hopes = self._fuse(dict.fromkeys(bonuses.keys() - seen.keys(), ceiling), bonuses)
+            seen |= self.index.similarities(vector, [h.id for h in hopes if h.score >= bar])
+        return self._fuse(dict.fromkeys(self._wordy) | seen, bonuses)[:depth]
+
+    def best_by_words(self, depth: int) -> list[str]:
+        return sorted(self._bonuses, key=lambda image_id: -self._bonuses[image_id])[:depth]
+
+    def score(self, similarities: Mapping[str, float | None]) -> list[Scored]:
+        """Pictures that were found some other way, given their dot products with the intent."""
+        return self._fuse(similarities, self._bonuses)
+
+    def count(self, where: Condition) -> int:
+        """How many of the pictures that pass `where`, which narrows this one's, can be ranked."""
+        if self.intent.vector is None:
+            return len(self._matching(where))
+        seen = self.index.count(sql.all_of([where, sql.tagged(rows.HAS_VECTOR)]))
+        return seen + (len(self._matching(_lacking_vector(where))) if self._wordy else 0)
+
+    @cached_property
+    def _wordy(self) -> Collection[str]:
+        """The matches that compete on their words alone, for want of a vector."""
+        if self.intent.vector is None:
+            return self._bonuses.keys()
+        lacking = _lacking_vector(self.where)
+        return self._matching(lacking) if self._bonuses and self.index.count(lacking) else ()
+
+    def _fuse(
+        self, cosines: Mapping[str, float | None], bonuses: Mapping[str, float]
+    ) -> list[Scored]:
+        return fuse(cosines, bonuses, self._evidence.whole, self.intent.good)
+
+    def _matching(self, where: Condition) -> Collection[str]:
+        return self.index.bm25(self.intent.terms.stems, where).keys() if self._bonuses else set()
+
+    def _text_evidence(self) -> TextEvidence:
+        terms, where = self.intent.terms, self.where
+        bm25, weights = self.index.weighted_bm25(terms.stems, where) if terms.runs else ({}, {})
+        if not bm25:
+            return TextEvidence({}, {}, (), ())
+        in_order = [holding(run, exactly=False) for run in terms.runs if len(run) > 1]
+        whole = bm25
+        if in_order or len(terms.stems) > 1:
+            whole = self.index.bm25(terms.stems, sql.all_of([where, *in_order]), every=True)
+        names: list[Collection[str]] = [
+            self.index.bm25(stems(run), sql.all_of([where, holding(run, exactly=True)]), every=True)
+            for run in terms.rare
+        ]
+        if terms.if_named:
+            names += self.index.named(terms.if_named, where).values()
+        return TextEvidence(bm25, weights, whole, names)
 
 
-def rank(index: Snapshot, intent: Intent, where: Condition, depth: int) -> tuple[list[Scored], int]:
-    """The best `depth` pictures, and how many could be ranked in all.
-
-    The order does not depend on `depth`, so pages neither overlap nor skip.
-    """
-    evidence = _text_evidence(index, intent.terms, where)
-    bonuses, whole = evidence.bonuses(), evidence.whole
-    if intent.vector is None:
-        ranked = fuse(dict.fromkeys(bonuses), bonuses, whole, intent.good)
-        return ranked[:depth], min(len(ranked), MAX_DEPTH)
-
-    # Pictures that are still waiting for a vector compete on their words alone.
-    total, unseen = index.count(where), {}
-    lacking = sql.all_of([where, sql.negation(sql.tagged(rows.HAS_VECTOR))])
-    if waiting := index.count(lacking):
-        unseen = dict.fromkeys(index.bm25(intent.terms.stems, lacking) if bonuses else ())
-        total += len(unseen) - waiting
-
-    fetched = depth + 50  # ties at the cut, and a higher bar for the step below
-    seen = index.nearest(intent.vector, where, fetched)
-    if len(seen) == fetched:
-        # Any other picture's cosine is at most `ceiling`. Only those that their texts could then
-        # lift into the list need theirs looked up.
-        ceiling = min(seen.values())
-        bar = fuse(seen, bonuses, whole, intent.good)[depth - 1].score
-        hopes = fuse(
-            dict.fromkeys(bonuses.keys() - seen.keys(), ceiling), bonuses, whole, intent.good
-        )
-        seen |= index.similarities(intent.vector, [hope.id for hope in hopes if hope.score >= bar])
-    return fuse(unseen | seen, bonuses, whole, intent.good)[:depth], min(total, MAX_DEPTH)
-
-
-def _text_evidence(index: Snapshot, terms: Terms, where: Condition) -> TextEvidence:
-    if not terms.runs or not (bm25 := index.bm25(terms.stems, where)):
-        return TextEvidence({}, (), ())
-    in_order = [holding(run, exactly=False) for run in terms.runs if len(run) > 1]
-    whole = bm25
-    if in_order or len(terms.stems) > 1:
-        whole = index.bm25(terms.stems, sql.all_of([where, *in_order]), every=True)
-    names = [
-        set(index.bm25(stems(run), sql.all_of([where, holding(run, exactly=True)]), every=True))
-        for run in terms.rare
-    ]
-    if terms.if_named:
-        names += index.named(terms.if_named, where).values()
-    return TextEvidence(bm25, whole, names)
+def _lacking_vector(where: Condition) -> Condition:
+    return sql.all_of([where, sql.negation(sql.tagged(rows.HAS_VECTOR))])

@@ -3,14 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from picmesh_gateway.index.analysis import (
-    MAX_NAME_WORDS,
-    STOP_WORDS,
-    is_code,
-    name_token,
-    stems,
-    tokens,
-)
+from picmesh.words import STOP_WORDS, stems, tokens
+from picmesh_gateway.index.names import MAX_NAME_WORDS, is_code, name_token
 
 MAX_RARE_WORDS = 6
 

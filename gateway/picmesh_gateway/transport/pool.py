@@ -24,7 +24,10 @@ class Pool:
 
     def __init__(self, settings: Settings) -> None:
         described = describe_enabled(settings)
-        self._services = {name: Known(each, State.READY) for name, each in described.items()}
+        self._services = {
+            name: Known(each, State.UNAVAILABLE if each.lacks else State.READY, each.lacks)
+            for name, each in described.items()
+        }
         self._proven: set[str] = set()  # loaded at least once
         self._reload_at: dict[str, float] = {}
         self._waiting: list[Task] = []

@@ -75,6 +75,7 @@ class Description(_message.Message):
     TAKES_PARTS_FIELD_NUMBER: _builtins.int
     MEASURE_FIELD_NUMBER: _builtins.int
     CRAWLS_FIELD_NUMBER: _builtins.int
+    LACKS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Lower-case letters, digits and hyphens, starting with a letter. Also names its NATS subject."""
     version: _builtins.str
@@ -91,6 +92,8 @@ class Description(_message.Message):
     """Set if it answers Fit: what its held-out score measures, such as "accuracy"."""
     crawls: _builtins.bool
     """Whether it answers Crawl. Such a service is sent no pictures."""
+    lacks: _builtins.str
+    """Set if it is known that it cannot load: what to install. It is then never started."""
     @_builtins.property
     def reads(self) -> _containers.RepeatedScalarFieldContainer[Global___Material.ValueType]: ...
     @_builtins.property
@@ -116,10 +119,11 @@ class Description(_message.Message):
         takes_parts: _builtins.bool = ...,
         measure: _builtins.str = ...,
         crawls: _builtins.bool = ...,
+        lacks: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["space", b"space"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["crawls", b"crawls", "fields", b"fields", "gives_preview", b"gives_preview", "interprets", b"interprets", "measure", b"measure", "name", b"name", "needs", b"needs", "reads", b"reads", "space", b"space", "takes_marks", b"takes_marks", "takes_parts", b"takes_parts", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["crawls", b"crawls", "fields", b"fields", "gives_preview", b"gives_preview", "interprets", b"interprets", "lacks", b"lacks", "measure", b"measure", "name", b"name", "needs", b"needs", "reads", b"reads", "space", b"space", "takes_marks", b"takes_marks", "takes_parts", b"takes_parts", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -136,7 +140,9 @@ class Need(_message.Message):
     DETAILS_FIELD_NUMBER: _builtins.int
     service: _builtins.str
     optional: _builtins.bool
-    """An optional need is awaited too, unless that service is off or has failed for the picture."""
+    """An optional need is awaited too, unless that service is off or has failed for the picture.
+    The task then carries the preview, whatever the service reads otherwise.
+    """
     details: _builtins.bool
     """Whether it reads that output's `details`. Otherwise they are left out."""
     def __init__(
@@ -583,6 +589,7 @@ class Picture(_message.Message):
     MEDIA_TYPE_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
     PREVIEW_FIELD_NUMBER: _builtins.int
+    FINGERPRINT_FIELD_NUMBER: _builtins.int
     width: _builtins.int
     """Of the upright original, in pixels."""
     height: _builtins.int
@@ -592,6 +599,8 @@ class Picture(_message.Message):
     """How many pictures the file holds: the pages of a TIFF, but 1 for an animation."""
     preview: _builtins.bytes
     """See Task.preview."""
+    fingerprint: _builtins.bytes
+    """From picmesh.fingerprints, by which near copies are found."""
     def __init__(
         self,
         *,
@@ -600,10 +609,11 @@ class Picture(_message.Message):
         media_type: _builtins.str = ...,
         parts: _builtins.int = ...,
         preview: _builtins.bytes = ...,
+        fingerprint: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["height", b"height", "media_type", b"media_type", "parts", b"parts", "preview", b"preview", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "height", b"height", "media_type", b"media_type", "parts", b"parts", "preview", b"preview", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -853,7 +863,7 @@ class Interpretation(_message.Message):
     """For words: the cosine to `vector` from which a picture is a good match."""
     @_builtins.property
     def vector(self) -> Global___Vector:
-        """Pictures are ranked by their dot product with it."""
+        """Pictures are ranked by their dot product with it. For marks, it replaces the query's aim."""
 
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

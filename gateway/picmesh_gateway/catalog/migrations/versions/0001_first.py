@@ -24,6 +24,7 @@ def upgrade() -> None:
         sa.Column("part", sa.Integer(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("preview", sa.String(), nullable=True),
+        sa.Column("best_copy", sa.String(), nullable=True),
         sa.Column("stage", sa.String(), nullable=False),
         sa.Column("staged_at", sa.Double(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
@@ -134,3 +135,4 @@ def upgrade() -> None:
         sa.Column("blob", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("service"),
     )
+    op.create_index("ix_images_best_copy", "images", ["best_copy"])

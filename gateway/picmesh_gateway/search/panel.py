@@ -1,0 +1,62 @@
+"""The services that one query consults. One that is away is noted, and the search goes on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from picmesh.errors import Unavailable
+from picmesh.v1.service_pb2 import Clause, Description, Interpretation, Shortlist
+from picmesh_gateway.catalog.services import Known, Registry, State
+from picmesh_gateway.transport.interface import Caller, Method
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one service made of one clause."""
+
+    service: Known
+    clause: Clause
+    meaning: Interpretation
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.meaning.tags or self.meaning.ranges)
+
+    @property
+    def is_of_marks(self) -> bool:
+        return bool(self.clause.relevant or self.clause.irrelevant)
+
+
+@dataclass
+class Panel:
+    registry: Registry
+    caller: Caller
+    missing: dict[str, str] = field(default_factory=dict)
+    """The reason, for each service that should have helped and could not."""
+
+    def offering(self, offers: Callable[[Description], object]) -> Iterator[Known]:
+        switched_on = (known for known in self.registry.values() if known.state != State.OFF)
+        return (known for known in switched_on if offers(known.description))
+
+    def interpret(self, service: Known, clause: Clause) -> Reading | None:
+        clause.model = service.model
+        meaning = self._call(service, "interpret", clause)
+        return None if meaning is None else Reading(service, clause, meaning)
+
+    def rescore(self, reading: Reading, shortlist: Shortlist) -> list[float] | None:
+        answer = self._call(reading.service, "rescore", shortlist)
+        if answer is not None and len(answer.scores) != len(shortlist.candidates):
+            self.missing[reading.service.description.name] = "it did not score every candidate"
+            return None
+        return None if answer is None else list(answer.scores)
+
+    def _call(self, service: Known, method: Method, request: object) -> Any:
+        name = service.description.name
+        try:
+            if not service.active:
+                raise Unavailable(service.detail or f"it is {service.state}")
+            if name not in self.missing:
+                return self.caller.call(service, method, request)
+        except Unavailable as error:
+            self.missing[name] = str(error)
+        return None

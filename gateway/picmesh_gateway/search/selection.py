@@ -1,0 +1,102 @@
+"""The list that a plan stands for, a page at a time."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from picmesh_gateway.catalog.database import Catalog
+from picmesh_gateway.index import sql
+from picmesh_gateway.index.sql import Condition
+from picmesh_gateway.search.folding import first_copies, one_of_each
+from picmesh_gateway.search.fusion import Scored
+from picmesh_gateway.search.ordering import NEWEST_FIRST, sorted_page
+from picmesh_gateway.search.panel import Panel
+from picmesh_gateway.search.planning import Plan
+from picmesh_gateway.search.ranking import MAX_DEPTH, Ranker
+from picmesh_gateway.search.rescoring import rescore
+
+
+class Selection:
+    def __init__(self, plan: Plan, panel: Panel, catalog: Catalog) -> None:
+        self._plan, self._index = plan, plan.index
+        self._ranker = Ranker(plan.index, plan.intent, plan.where)
+        self._shortlist: Sequence[Scored] = ()
+        self._considered: set[str] = set()
+        if plan.second_looks:
+            self._shortlist, self._considered = rescore(
+                self._ranker, plan.second_looks, panel, catalog
+            )
+        # A filter that only a second look can check holds for nothing beyond the shortlist.
+        self._open_ended = plan.intent.ranks and all(
+            reading.narrows or reading.is_of_marks for reading in plan.second_looks
+        )
+        self._is_ranked = plan.intent.ranks or bool(plan.second_looks)
+
+    def page(self, offset: int, limit: int, *, only_good: bool = False) -> tuple[list[Scored], int]:
+        """Some of the list, and the length of all of it."""
+        order = self._plan.order
+        if self._is_ranked and order is None and not only_good:
+            depth = min(offset + limit, MAX_DEPTH)
+            ranked = self._ranked(depth)
+            if len(ranked) < depth or not self._open_ended:
+                return ranked[offset:depth], len(ranked)
+            total = max(self._ranker.count(self._folded), len(ranked))
+            return ranked[offset:depth], min(total, MAX_DEPTH)
+        # In any other order the weak matches would mingle with the good ones, so they are left out.
+        if self._is_ranked and order is None:
+            return list(self._good.values())[offset : offset + limit], len(self._good)
+        ids = sorted_page(self._index, self.matches, order or NEWEST_FIRST, offset, limit)
+        if self._is_ranked and not self._filters_decide:
+            return [self._good[image_id] for image_id in ids], len(self._good)
+        return [Scored(image_id, 0) for image_id in ids], self._index.count(self.matches)
+
+    @cached_property
+    def matches(self) -> Condition:
+        """Holds for the good matches."""
+        return self._folded if self._filters_decide else sql.among(self._good)
+
+    @property
+    def _filters_decide(self) -> bool:
+        looks = self._plan.second_looks
+        return not self._plan.intent.is_stated and all(
+            r.narrows and not r.is_of_marks for r in looks
+        )
+
+    @cached_property
+    def _good(self) -> dict[str, Scored]:
+        depth = 500
+        while len(ranked := self._ranked(depth)) >= depth < MAX_DEPTH and not ranked[-1].weak:
+            depth = min(5 * depth, MAX_DEPTH)
+        return {scored.id: scored for scored in ranked if not scored.weak}
+
+    @cached_property
+    def _folded(self) -> Condition:
+        where = self._plan.where
+        return one_of_each(self._index, where) if self._plan.folds_copies else where
+
+    def _ranked(self, depth: int) -> list[Scored]:
+        """At least `depth` of the list, unless it is shorter."""
+        wanted = depth + 20
+        while True:
+            ranked, more = list(self._shortlist), False
+            if self._open_ended and len(ranked) < wanted:
+                leaders = self._ranker.top(wanted + len(self._considered))
+                more = len(leaders) == wanted + len(self._considered)
+                ranked += self._after_shortlist(leaders)
+            else:
+                more = self._open_ended
+            if self._plan.folds_copies:
+                ranked = first_copies(self._index, ranked)
+            if len(ranked) >= depth or not more or wanted > MAX_DEPTH:
+                return ranked
+            wanted *= 2
+
+    def _after_shortlist(self, leaders: Sequence[Scored]) -> list[Scored]:
+        if not self._plan.second_looks:
+            return list(leaders)
+        floor = min((scored.score for scored in self._shortlist), default=0)
+        # What comes after weak matches is weak, and so is what the marks did not reach.
+        weak = any(r.is_of_marks for r in self._plan.second_looks) or any(
+            s.weak for s in self._shortlist
+        )
+        rest = (scored for scored in leaders if scored.id not in self._considered)
+        return [s._replace(score=min(s.score, floor), weak=weak or s.weak) for s in rest]

@@ -1,0 +1,1 @@
+"""Teaching, for any service that offers it: labels in, a fitted model out."""
