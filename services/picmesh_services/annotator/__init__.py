@@ -1,0 +1,1 @@
+"""Suggested keywords and search by concept, after Izawa, Motohashi and Takagi (2011)."""

@@ -1,0 +1,89 @@
+"""The names of concepts, and finding them among a picture's words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from picmesh.errors import BadInput, TooLarge
+from picmesh.v1.service_pb2 import Text
+from picmesh.words import fold, tokens
+
+BUILT_IN = Path(__file__).parent / "data" / "concepts.txt"
+MAX_CONCEPTS = 2000
+MAX_WORDS = 300  # of one picture
+
+# A picture by Fox Talbot, or from Bear Lake, shows no animal.
+_NOT_DESCRIPTIVE = frozenset(["camera", "creator", "date", "gps", "people", "place", "rights"])
+_IRREGULAR = {
+    "buses": "bus",
+    "calves": "calf",
+    "children": "child",
+    "geese": "goose",
+    "knives": "knife",
+    "leaves": "leaf",
+    "men": "man",
+    "mice": "mouse",
+    "wolves": "wolf",
+    "women": "woman",
+}
+_PLURAL = re.compile(r"(?:(?<=x)|(?<=[cs]h|ss))es$|(?<=..[^isu])s$")
+
+
+def singular(word: str) -> str:
+    """Only plurals are undone. A stemmer would also find "train" in "training"."""
+    return _IRREGULAR.get(word) or _PLURAL.sub("", re.sub(r"(?<=..)ies$", "y", word))
+
+
+def key(name: str) -> tuple[str, ...]:
+    """The same for "Polar Bears" and "polar-bear"."""
+    return tuple(map(singular, tokens(name)))
+
+
+def descriptive_words(texts: Iterable[Text]) -> list[str]:
+    """See `Annotation.words`."""
+    described = (text.value for text in texts if text.field not in _NOT_DESCRIPTIVE)
+    return [word for value in described for word in (*key(value), "")][:MAX_WORDS]
+
+
+def distinct(names: Iterable[str]) -> dict[str, str]:
+    """Each name's first spelling, by its folded form. Mere punctuation is no name."""
+    spellings: dict[str, str] = {}
+    for name in filter(key, names):
+        spellings.setdefault(fold(name), name)
+    if len(spellings) > MAX_CONCEPTS:
+        raise TooLarge(f"{len(spellings):,} concepts are over the limit of {MAX_CONCEPTS:,}.")
+    return spellings
+
+
+def read_vocabulary(file: Path) -> list[str]:
+    """One concept a line. A line that starts with # is a comment."""
+    try:
+        lines = map(str.strip, file.read_text("utf-8-sig").splitlines())
+    except (OSError, UnicodeError) as error:
+        raise BadInput(f"The vocabulary {file} cannot be read as UTF-8 text: {error}") from error
+    return list(distinct(line for line in lines if not line.startswith("#")).values())
+
+
+class Names:
+    """A list of concepts, looked up by what people write."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.all = list(names)
+        self._exact = {fold(name): n for n, name in enumerate(names)}
+        self._by_key = defaultdict(list)
+        for n, name in enumerate(names):
+            self._by_key[key(name)].append(n)
+        self._longest = max(map(len, self._by_key), default=0)
+
+    def find(self, written: str) -> int | None:
+        return self._exact.get(fold(written), next(iter(self._by_key.get(key(written), ())), None))
+
+    def mentioned(self, words: Sequence[str]) -> list[int]:
+        """The concepts whose whole name occurs in `words`, from `descriptive_words`."""
+        runs = {
+            tuple(words[start : start + length])
+            for length in range(1, self._longest + 1)
+            for start in range(len(words) - length + 1)
+        }
+        return [n for run in runs & self._by_key.keys() for n in self._by_key[run]]

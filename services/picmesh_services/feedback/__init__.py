@@ -1,0 +1,1 @@
+"""Search that learns from marks, after Kundu and Chowdhury (2010)."""

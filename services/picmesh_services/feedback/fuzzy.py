@@ -1,0 +1,60 @@
+"""Feature weights from the fuzzy feature evaluation index (Kundu and Chowdhury, section II.B).
+
+Samples are arrays of shape (pictures, features). Every feature is judged on its own.
+"""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Weighting = Literal["squared", "inverse"]
+
+# Two samples always lie at the ends of their own range, and so have no entropy at all.
+_LEAST_ENTROPY = 0.05
+
+
+def s_membership(samples: Floats) -> Floats:
+    """Zadeh's S function, with its crossover at the mean and the farthest sample at 0 or 1."""
+    offsets = samples - samples.mean(axis=0)
+    reach = np.abs(offsets).max(axis=0)
+    # Rounding leaves the mean of equal samples a little off, which must not count as a spread.
+    position = np.divide(offsets, reach, out=np.zeros_like(offsets), where=reach > 1e-6)
+    tail = (1 - np.abs(position)) ** 2 / 2
+    return np.where(position < 0, tail, 1 - tail)
+
+
+def ambiguity(samples: Floats) -> Floats:
+    """Equation 5: fuzzy entropy, from 1 if all lie at the mean to 0 if all lie at the ends."""
+    membership = s_membership(samples)
+    shares = np.stack([membership, 1 - membership])
+    shannon = -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=0)
+    entropy: Floats = shannon.mean(axis=0)
+    return entropy
+
+
+def evaluation_index(relevant: Floats, irrelevant: Floats) -> Floats:
+    """Equation 6: low for a feature on which each set is compact and the two lie apart."""
+    between, *within = (
+        np.maximum(ambiguity(samples), _LEAST_ENTROPY)
+        for samples in (np.concatenate([relevant, irrelevant]), relevant, irrelevant)
+    )
+    return between / (within[0] + within[1])
+
+
+def feature_weights(relevant: Floats, irrelevant: Floats, weighting: Weighting) -> Floats:
+    """Equation 7, scaled to a mean of 1. Without both kinds of mark, all features weigh alike.
+
+    The paper weighs by the index `squared`, although it calls a low index good. `inverse` divides
+    by that square instead.
+    """
+    if not (len(relevant) and len(irrelevant)):
+        return np.ones(relevant.shape[1])
+    weights = evaluation_index(relevant, irrelevant) ** (2 if weighting == "squared" else -2)
+    return weights / float(weights.mean())
+
+
+def distances(query: Floats, candidates: Floats, weights: Floats) -> Floats:
+    """Weighted Euclidean distances, shape (candidates,)."""
+    return np.sqrt((candidates - query) ** 2 @ weights)
