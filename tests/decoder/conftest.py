@@ -15,9 +15,9 @@ def decode(tmp_path_factory):
     decoder = DecoderPlugin().load(context)
     path = folder / os.fsdecode(b"caf\xe9 [page=1].dat")
 
-    def run(content, page=0, side=0):
+    def run(content, page=0, side=0, details=False):
         path.write_bytes(content)
         original = Original(path=os.fsencode(path), part=page)
-        return decoder.analyze(Task(original=original, preview_side=side))
+        return decoder.analyze(Task(original=original, preview_side=side, with_details=details))
 
     return run

@@ -6,7 +6,7 @@ from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_ORIGINAL, Description, Field
 from picmesh_services.decoder.formats import EXTRAS, FORMATS
 
-_REVISION = "3"
+_REVISION = "4"
 
 
 class DecoderPlugin(Plugin):
@@ -22,6 +22,7 @@ class DecoderPlugin(Plugin):
                 Field(name="width", kind=Field.KIND_NUMBER, help="Width in pixels, upright"),
                 Field(name="height", kind=Field.KIND_NUMBER, help="Height in pixels, upright"),
                 Field(name="megapixels", kind=Field.KIND_NUMBER, help="Millions of pixels"),
+                Field(name="depth", kind=Field.KIND_NUMBER, help="Colour depth in bits a pixel"),
                 Field(
                     name="type",
                     kind=Field.KIND_TAG,

@@ -5,19 +5,12 @@ import io
 from PIL import Image
 
 from picmesh_services.decoder.colour import to_srgb
-from picmesh_services.decoder.geometry import Size, upright
+from picmesh_services.decoder.geometry import upright
 
 USUAL_SIDE = 640
 
 # The encoder sees 224 x 224 pixels. In a picture not much larger, it sees every artefact too.
 _SMALL_PIXELS = 360 * 360
-
-
-def reduced(image: Image.Image, size: Size) -> Image.Image:
-    """`image` at `size`, or as it is if it is no larger."""
-    if image.width <= size[0] and image.height <= size[1]:
-        return image
-    return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
 
 
 def encode(image: Image.Image, profile: bytes, orientation: int) -> bytes:

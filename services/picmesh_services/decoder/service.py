@@ -1,13 +1,16 @@
 """From an original to the decoder's output."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from picmesh.errors import TooLarge
+from picmesh.pixel_sample import pack_tiles, take_tiles
 from picmesh.plugin import Service
+from picmesh.v1.sample_pb2 import PixelSample
 from picmesh.v1.service_pb2 import Output, Picture, Tag, Task
 from picmesh_services.decoder import preview, reading
-from picmesh_services.decoder.colour import is_transparent
+from picmesh_services.decoder.colour import is_transparent, to_srgb
 from picmesh_services.decoder.formats import FORMATS
 from picmesh_services.decoder.geometry import upright_size
 from picmesh_services.decoder.limits import MAX_PREVIEW_SIDE
@@ -26,8 +29,20 @@ class Decoder(Service):
         if side > MAX_PREVIEW_SIDE:
             raise TooLarge(f"a preview is limited to {MAX_PREVIEW_SIDE:,} pixels a side")
         with Path(os.fsdecode(task.original.path)).open("rb") as file:
+            job = Job(file, task.original.part, side, self._turn)
             # Inside, because the tags of a TIFF are read only when they are asked for.
-            return _output(reading.read(Job(file, task.original.part, side, self._turn)))
+            output = _output(reading.read(job))
+            if task.with_details:
+                output.details = _sample(job).SerializeToString()
+        return output
+
+
+def _sample(job: Job) -> PixelSample:
+    """Read again, since most readers blend pixels as they go and never hold the original's."""
+    job.file.seek(0)
+    decoded = reading.read(replace(job, side=preview.USUAL_SIDE, verbatim=True))
+    assert not isinstance(decoded.pixels, bytes)
+    return pack_tiles(take_tiles(to_srgb(decoded.pixels, decoded.profile)))
 
 
 def _output(decoded: Decoded) -> Output:
@@ -73,4 +88,6 @@ def _output(decoded: Decoded) -> Output:
     )
     if decoded.bits:
         output.facts["bits"] = decoded.bits
+    if decoded.depth:
+        output.facts["depth"] = output.numbers["depth"] = decoded.depth
     return output

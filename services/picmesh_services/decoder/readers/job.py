@@ -25,6 +25,8 @@ class Job:
     """The preview's long side."""
     turn: Path
     """See `limits.admitted`."""
+    verbatim: bool = False
+    """Whether to reduce by picking pixels, which makes no new colours, and not by blending them."""
 
     def target(self, size: Size) -> Size:
         """The size of the preview of a picture of `size`."""
@@ -33,6 +35,15 @@ class Job:
     def least(self, size: Size) -> Size:
         """The smallest that will do, for a format that can skip detail in steps."""
         return preview_size(size, _LEAST_USUAL_SIDE if self.side == USUAL_SIDE else self.side)
+
+    def reduced(self, image: Image.Image, original: Size) -> Image.Image:
+        """`image` at the size of its original's preview, or as it is if it is no larger."""
+        size = self.target(original)
+        if image.width <= size[0] and image.height <= size[1]:
+            return image
+        if self.verbatim:
+            return image.resize(size, Image.Resampling.NEAREST)
+        return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
 
     def admit(self, size: Size, memory: float) -> AbstractContextManager[None]:
         """Decode inside this. `memory` is about how many bytes that takes."""
@@ -57,6 +68,8 @@ class Decoded:
     profile: bytes = b""
     bits: int | None = None
     """For each sample of the original, where the reader can tell."""
+    depth: int | None = None
+    """Likewise, the bits for each pixel: of all its samples, or of its index into a palette."""
     frames: int = 1
     pages: int = 1
     truncated: bool = False

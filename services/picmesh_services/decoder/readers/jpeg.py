@@ -11,7 +11,6 @@ from picmesh_services.decoder.colour import is_srgb
 from picmesh_services.decoder.embedded import exif, iptc
 from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.embedded.strings import undeclared
-from picmesh_services.decoder.preview import reduced
 from picmesh_services.decoder.readers.job import Decoded, Job
 
 _MAX_REUSED_BYTES = 128_000
@@ -47,7 +46,7 @@ def read(job: Job, *, reuse: bool = True) -> Decoded:
     orientation = blocks.orientation()
     profile = image.info.get("icc_profile") or b""
 
-    finished = None
+    finished, reuse = None, reuse and not job.verbatim
     if reuse and length <= _MAX_REUSED_BYTES and job.target(size) == size and orientation == 1:
         job.file.seek(0)
         finished = _is_ycbcr(image) and is_srgb(profile) and without_metadata(job.file.read())
@@ -57,11 +56,12 @@ def read(job: Job, *, reuse: bool = True) -> Decoded:
         image.load()
     return Decoded(
         format="jpeg",
-        pixels=finished or reduced(image, job.target(size)),
+        pixels=finished or job.reduced(image, size),
         size=size,
         orientation=orientation,
         profile=profile,
         bits=image.bits,
+        depth=image.bits * image.layers,
         truncated=image.truncated,
         blocks=blocks,
     )

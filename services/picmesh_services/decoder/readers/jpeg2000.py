@@ -8,7 +8,6 @@ from picmesh_services.decoder.colour import to_eight_bits
 from picmesh_services.decoder.embedded import exif
 from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.geometry import halvings
-from picmesh_services.decoder.preview import reduced
 from picmesh_services.decoder.readers.boxes import Box, boxes
 from picmesh_services.decoder.readers.job import Decoded, Job
 
@@ -46,14 +45,16 @@ def read(job: Job) -> Decoded:
         image._size = width, height
         image.load()
         # Copied, because this class hides the `reduce` method that resizing calls.
-        pixels = reduced(to_eight_bits(image.copy()), job.target(size))
+        pixels = job.reduced(to_eight_bits(image.copy()), size)
+    bits = (int.from_bytes(header[42:43]) & 0x7F) + 1
     return Decoded(
         format="jpeg2000",
         pixels=pixels,
         size=size,
         orientation=blocks.orientation(),
         profile=profile,
-        bits=(int.from_bytes(header[42:43]) & 0x7F) + 1,
+        bits=bits,
+        depth=bits * len(image.getbands()),
         blocks=blocks,
     )
 

@@ -10,7 +10,6 @@ from picmesh_services.decoder.colour import from_samples
 from picmesh_services.decoder.embedded import exif
 from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.geometry import Size
-from picmesh_services.decoder.preview import reduced
 from picmesh_services.decoder.readers import jpeg
 from picmesh_services.decoder.readers.boxes import Box, boxes
 from picmesh_services.decoder.readers.job import Decoded, Job
@@ -39,9 +38,10 @@ def read(job: Job) -> Decoded:
         image = from_samples(samples)
         return Decoded(
             format="jxl",
-            pixels=reduced(image, job.target(image.size)),
+            pixels=job.reduced(image, image.size),
             size=image.size,
             bits=8 * samples.itemsize,
+            depth=8 * samples[0, 0].nbytes,
             blocks=_blocks(job, contents),
         )
 

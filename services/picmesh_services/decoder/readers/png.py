@@ -30,6 +30,7 @@ _FIELDS = {
 }
 # By colour type, once a palette is looked up.
 _BANDS = {0: 1, 2: 3, 3: 4, 4: 2, 6: 4}
+_PALETTE = 3
 
 
 def read(job: Job) -> Decoded:
@@ -66,6 +67,7 @@ def read(job: Job) -> Decoded:
         orientation=blocks.orientation(),
         profile=profile,
         bits=bits,
+        depth=bits if colour_type == _PALETTE else bits * _BANDS.get(colour_type, 4),
         frames=frames,
         blocks=blocks,
     )

@@ -14,7 +14,6 @@ from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.embedded.exif import Exif
 from picmesh_services.decoder.embedded.ifd import Directory, Tiff, directories
 from picmesh_services.decoder.geometry import Size
-from picmesh_services.decoder.preview import reduced
 from picmesh_services.decoder.readers import jpeg
 from picmesh_services.decoder.readers.job import Decoded, Job
 
@@ -60,6 +59,7 @@ def read_if_raw(job: Job) -> Decoded | None:
         size=_cropped_like(sensor, preview.size),
         orientation=orientation,
         bits=None,
+        depth=None,
         blocks=blocks_of(job.file, preview.blocks),
     )
 
@@ -71,7 +71,7 @@ def _embedded(job: Job, raw: rawpy.RawPy, sensor: Size) -> Decoded | None:
             preview = jpeg.read(replace(job, file=io.BytesIO(thumbnail.data)), reuse=False)
         else:
             image = from_samples(thumbnail.data)
-            pixels = reduced(image, job.target(image.size))
+            pixels = job.reduced(image, image.size)
             preview = Decoded(format="raw", pixels=pixels, size=image.size)
     except (rawpy.LibRawError, BadInput, OSError, SyntaxError):
         return None
@@ -81,7 +81,7 @@ def _embedded(job: Job, raw: rawpy.RawPy, sensor: Size) -> Decoded | None:
 def _developed(job: Job, raw: rawpy.RawPy, sensor: Size) -> Decoded:
     with job.admit(sensor, math.prod(sensor) * _DEVELOPING_BYTES_PER_PIXEL):
         image = from_samples(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
-    return Decoded(format="raw", pixels=reduced(image, job.target(image.size)), size=image.size)
+    return Decoded(format="raw", pixels=job.reduced(image, image.size), size=image.size)
 
 
 def _cropped_like(sensor: Size, preview: Size) -> Size:

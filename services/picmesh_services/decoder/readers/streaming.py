@@ -38,7 +38,7 @@ def pixels(job: Job, loader: str, **options: Any) -> tuple[Image.Image, bytes]:
         profile = image.get("icc-profile-data") if image.get_typeof("icc-profile-data") else b""
         if image.interpretation in ("lab", "labs"):
             image, profile = image.colourspace("srgb"), b""
-        samples = _reduce(image, *job.target((image.width, image.height))).numpy()
+        samples = _reduce(image, job).numpy()
     except pyvips.Error as error:
         raise OSError(error.detail.strip().partition("\n")[0].rpartition(": ")[2]) from error
     return from_samples(samples, cmyk=image.interpretation == "cmyk"), profile
@@ -48,14 +48,16 @@ def display_p3() -> bytes:
     return bytes(pyvips.Operation.call("profile_load", "p3"))
 
 
-def _reduce(image: pyvips.Image, width: int, height: int) -> pyvips.Image:
+def _reduce(image: pyvips.Image, job: Job) -> pyvips.Image:
+    width, height = job.target((image.width, image.height))
     if (width, height) == (image.width, image.height):
         return image
 
     def resize(large: pyvips.Image) -> pyvips.Image:
-        return large.resize(width / large.width, vscale=height / large.height, kernel="cubic")
+        kernel = "nearest" if job.verbatim else "cubic"
+        return large.resize(width / large.width, vscale=height / large.height, kernel=kernel)
 
-    if not image.hasalpha():
+    if job.verbatim or not image.hasalpha():
         return resize(image)
     # Weighted by alpha, or the colour of invisible pixels would bleed into the visible ones. That
     # makes samples floats, so rows are shortened before `resize` gathers hundreds of them.

@@ -63,6 +63,7 @@ def read(job: Job) -> Decoded:
         orientation=orientation,
         profile=profile,
         bits=page.integer(Base.BitsPerSample, 1),
+        depth=page.integer(Base.BitsPerSample, 1) * page.integer(Base.SamplesPerPixel, 1),
         pages=len(pages),
         blocks=blocks,
     )

@@ -11,7 +11,6 @@ from picmesh_services.decoder.colour import to_eight_bits, to_srgb
 from picmesh_services.decoder.embedded import exif
 from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.embedded.strings import undeclared
-from picmesh_services.decoder.preview import reduced
 from picmesh_services.decoder.readers.job import Decoded, Job
 
 PILLOW_ERRORS = (OSError, EOFError, SyntaxError, ValueError, IndexError, RuntimeError, struct.error)
@@ -36,13 +35,17 @@ def decode(job: Job, image: Image.Image, name: str, frames: int) -> Decoded:
         xmp=[info.get("xmp") or b""],
         comments=[("caption", undeclared(info.get("comment", b"")))],
     )
+    bits = info.get("bit_depth", None if name == "avif" else 8)
+    # Counted first, because Pillow turns the later frames of a GIF into RGB.
+    depth = bits and bits * len(image.getbands())
     return Decoded(
         format=name,
         pixels=pixels(job, image, name, frames),
         size=size,
         orientation=blocks.orientation(),
         profile=info.get("icc_profile") or b"",
-        bits=info.get("bit_depth", None if name == "avif" else 8),
+        bits=bits,
+        depth=_bmp_depth(job) if name == "bmp" else depth,
         frames=frames,
         blocks=blocks,
     )
@@ -50,17 +53,17 @@ def decode(job: Job, image: Image.Image, name: str, frames: int) -> Decoded:
 
 def pixels(job: Job, image: Image.Image, name: str, frames: int = 1) -> Image.Image:
     """The current page of `image`, or the best of its frames, at the preview's size."""
-    size, target = image.size, job.target(image.size)
+    size = image.size
     with job.admit(size, math.prod(size) * _BYTES_PER_PIXEL[name]):
         image.draft(None, job.least(size))  # A HEIC may hold a large enough thumbnail.
         image.load()
         # Copied, because the next frame is drawn over this one.
-        candidates = [reduced(to_eight_bits(image), target).copy()]
+        candidates = [job.reduced(to_eight_bits(image), size).copy()]
         seen = min(frames, _MAX_FRAMES_SEEN, _MAX_FRAME_PIXELS_SEEN // math.prod(size))
         with suppress(*PILLOW_ERRORS):  # An animation that is cut short still has its start.
             for frame in range(1, seen, math.ceil(seen / _FRAMES_COMPARED) or 1):
                 image.seek(frame)
-                candidates.append(reduced(to_eight_bits(image), target).copy())
+                candidates.append(job.reduced(to_eight_bits(image), size).copy())
     return first_clear_frame(candidates)
 
 
@@ -70,6 +73,13 @@ def first_clear_frame(frames: list[Image.Image]) -> Image.Image:
         return frames[0]
     contrasts = np.array([np.asarray(to_srgb(frame, b"").convert("L")).std() for frame in frames])
     return frames[int(np.argmax(contrasts >= contrasts.max() / 2))]
+
+
+def _bmp_depth(job: Job) -> int:
+    """Pillow widens 4 bits to 8 and 16 to 24. The oldest header, of 12 bytes, has shorter sizes."""
+    job.file.seek(14)
+    header = job.file.read(16)
+    return header[10 if header[0] == 12 else 14]
 
 
 def _count_frames(image: Image.Image) -> int:
