@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from typing import Any
 
 from picmesh.blobs import Blobs
 from picmesh.discovery import find_plugin
@@ -121,7 +122,10 @@ class ServiceHost:
         if unseen:
             with suppress(BadInput):  # too few are left to learn from
                 trial = service.taught(service.fit(seen))
-                scores = {"before": service.score(unseen), "after": trial.score(unseen)}
+                scores: dict[str, Any] = {
+                    "before": service.score(unseen),
+                    "after": trial.score(unseen),
+                }
                 fitted.MergeFrom(Fitted(held_out=len(unseen), **scores))
         return fitted
 

@@ -9,7 +9,14 @@ import typer
 
 from picmesh.errors import BadInput
 from picmesh.locations import display, locate, within
-from picmesh_gateway.cli.options import ColumnOption, JsonOption, LibraryOption, open_library, pairs
+from picmesh_gateway.cli.options import (
+    ColumnOption,
+    JsonOption,
+    LibraryOption,
+    library_exists,
+    open_library,
+    pairs,
+)
 from picmesh_gateway.cli.terminal import note, say, say_json
 
 if TYPE_CHECKING:
@@ -39,7 +46,7 @@ def index(
     from picmesh_gateway.cli.progress import Meter
     from picmesh_gateway.cli.waiting import Backlog
     from picmesh_gateway.ingest.captions import import_table, rehearse
-    from picmesh_gateway.ingest.scanning import Scan, register
+    from picmesh_gateway.ingest.scanning import Scan, register, require_readable
     from picmesh_gateway.jobs import running
     from picmesh_gateway.status import library_status
     from picmesh_gateway.tables.reading import read_table
@@ -50,6 +57,9 @@ def index(
     roots = list(dict.fromkeys(map(locate, paths)))
     mapping = pairs("--column", column)
     tables = {table: read_table(table, mapping, date_order=date_order) for table in captions or ()}
+    if dry_run or not library_exists(library):
+        for root in roots:
+            require_readable(root)
     if dry_run:
         reports = [_table_report(t, rehearse(t, rows, roots)) for t, rows in tables.items()]
         say_json({"tables": reports}) if as_json else _print_tables(reports, None)

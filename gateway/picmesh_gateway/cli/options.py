@@ -34,6 +34,13 @@ def open_library(folder: Path | None, *, create: bool = False) -> "Library":
     return Library(load_settings(folder), create=create)
 
 
+def library_exists(folder: Path | None) -> bool:
+    from picmesh.settings import load_settings
+
+    settings = load_settings(folder)
+    return bool(settings.catalog_url) or settings.library.exists()
+
+
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:
     """The values of an option that is written NAME=VALUE, any number of times."""
     split = [item.partition("=") for item in given or ()]

@@ -138,7 +138,7 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str
     labels = [(label.field, label.value) for output in outputs for label in output.tags]
     shown = dict.fromkeys([*((text.field, text.value) for text in record.texts), *labels])
     vector = record.vector(layout.space)
-    row = {
+    row: dict[str, Any] = {
         "id": record.id,
         "words": spaced(prose),
         "stems": spaced(stems([*prose, *tokens(" ".join(implied_terms(record, texts)))])),

@@ -24,19 +24,22 @@ def walk(location: str, wanted: Callable[[str], bool] = lambda _: True) -> Itera
     return (bucket.walk if location.startswith(S3) else disk.walk)(location, wanted)
 
 
+def require_readable(location: str) -> None:
+    if (cause := why_offline(location)) not in (None, EMPTY):
+        raise NotFound(f"Cannot read {display(location)}: {cause}.")
+
+
 def register(library: Library, location: str) -> None:
     """Make `location` a source, unless one already covers it."""
-    cause = why_offline(location)
+    with library.catalog.read() as connection:
+        if location in sources.load(connection):
+            return  # even if it is offline
+    require_readable(location)
     with library.catalog.write() as connection:
-        known = sources.load(connection)
-        if cause not in (None, EMPTY) and location not in known:
-            raise NotFound(f"Cannot read {display(location)}: {cause}.")
         # Naming again the very file, folder or source that was removed brings it back.
-        if location not in known:
-            there = list(occurrences.under(connection, location))
-            if all(occurrence.removed for occurrence in there):
-                occurrences.forget(connection, there)
-        if not any(within(location, source) for source in known):
+        if all(occurrence.removed for occurrence in occurrences.under(connection, location)):
+            occurrences.forget(connection, list(occurrences.under(connection, location)))
+        if not any(within(location, source) for source in sources.load(connection)):
             sources.adopt(connection, location)
 
 

@@ -117,7 +117,7 @@ def _lesson(
 
 def _merged(by_origin: Mapping[str, Labels]) -> dict[str, list[Label]]:
     """Labels add up, but a correction made in the page overrules the others for its spot."""
-    merged = defaultdict(list)
+    merged: dict[str, list[Label]] = defaultdict(list)
     for origin, given in by_origin.items():
         for image_id, each in given.items():
             corrections = (

@@ -35,7 +35,7 @@ def from_table(library: Library, table: Path, rows: list[Row]) -> tuple[Labels, 
         file_ids = {address_of(o.location): o.file_id for o in occurrences.every(connection)}
         bases = [address_of(base) for base in (locate(table.absolute().parent), *roots)]
         matching = match_rows(rows, file_ids, bases)
-        rows_of = defaultdict(list)
+        rows_of: dict[str, list[Row]] = defaultdict(list)
         for file, matched in matching.matched.items():
             rows_of[file_ids[file] or ""] += matched
         pictures = records.stream(connection, rows_of)
