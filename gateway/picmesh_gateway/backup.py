@@ -8,7 +8,10 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -22,6 +25,8 @@ from picmesh_gateway.catalog import schema
 from picmesh_gateway.catalog.database import CATALOG_FILE, batches
 from picmesh_gateway.catalog.locks import Held
 from picmesh_gateway.library import Library
+
+COPIERS = 8  # threads, because each request to S3 is mostly waiting
 
 Progress = Callable[[int, int], None]
 """Called with how many blobs are copied, and how many there are."""
@@ -67,8 +72,12 @@ def _copy(source: Library, target: Library, on_progress: Progress) -> None:
             if table is not schema.services and writing.execute(select(table).limit(1)).first():
                 raise BadInput("This library is not empty. Restore into a new one, with --library.")
         names = list(_blob_names(reading))
-        for done, name in enumerate(names, 1):
-            _copy_blob(source, target, name)
+        copiers = ThreadPoolExecutor(COPIERS)
+        stack.callback(copiers.shutdown, cancel_futures=True)
+        copied = chain.from_iterable(
+            copiers.map(partial(_copy_blob, source, target), batch) for batch in batches(names)
+        )
+        for done, _ in enumerate(copied, 1):
             on_progress(done, len(names))
         writing.execute(schema.services.delete())
         writing.execute(schema.notes.delete())

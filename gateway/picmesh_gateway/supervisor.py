@@ -9,18 +9,21 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
 from pydantic import SecretStr
 
-from picmesh.discovery import enabled_services
+from picmesh.discovery import describe_enabled
 from picmesh.errors import BadInput, Unavailable
 from picmesh.settings import Settings
+from picmesh_gateway.catalog.locks import Held, file_lock
 
 log = logging.getLogger(__name__)
 
-NATS_PORT = 4222
+LOOPBACK = "127.0.0.1"
+START_SECONDS = 30
 DRAIN_SECONDS = 20
 
 
@@ -29,7 +32,7 @@ class Child(threading.Thread):
 
     def __init__(self, name: str, command: list[str], environment: Mapping[str, str]) -> None:
         super().__init__(name=name, daemon=True)
-        self._command = [sys.executable, "-m", "picmesh_gateway.tether", *command]
+        self._command = [sys.executable, "-m", "picmesh_gateway.tether", str(os.getpid()), *command]
         self._environment = {**os.environ, **environment}
         self.stopping = threading.Event()
 
@@ -57,16 +60,21 @@ class Child(threading.Thread):
 
 
 @contextmanager
-def supervised_mesh(settings: Settings, replicas: Mapping[str, int]) -> Iterator[Settings]:
-    """Run the mesh meanwhile, and give the settings that join it."""
-    names = enabled_services(settings)
-    if unknown := replicas.keys() - names:
+def supervised_mesh(
+    settings: Settings, replicas: Mapping[str, int], nats_port: int
+) -> Iterator[Settings]:
+    """Run the mesh meanwhile, and give the settings that join it.
+
+    A server of its own takes `nats_port`, or any free port if that one is 0 or in use.
+    """
+    described = describe_enabled(settings)
+    if unknown := replicas.keys() - described:
         raise BadInput(
-            f"--replicas names {', '.join(unknown)}; the services are {', '.join(names)}."
+            f"--replicas names {', '.join(unknown)}; the services are {', '.join(described)}."
         )
     with ExitStack() as stack:
         if settings.nats_url is None:
-            url = stack.enter_context(_nats_server(settings))
+            url = stack.enter_context(_nats_server(settings, _free_port(nats_port)))
             settings = settings.model_copy(update={"nats_url": SecretStr(url)})
         assert settings.nats_url
         environment = {
@@ -76,7 +84,8 @@ def supervised_mesh(settings: Settings, replicas: Mapping[str, int]) -> Iterator
         command = [sys.executable, "-m", "picmesh_gateway", "service"]
         children = [
             Child(name, [*command, name], environment)
-            for name in names
+            for name, description in described.items()
+            if not description.lacks
             for _ in range(replicas.get(name, 1))
         ]
         stack.enter_context(_running(children))
@@ -84,7 +93,7 @@ def supervised_mesh(settings: Settings, replicas: Mapping[str, int]) -> Iterator
 
 
 @contextmanager
-def _nats_server(settings: Settings) -> Iterator[str]:
+def _nats_server(settings: Settings, port: int) -> Iterator[str]:
     # Debian puts it in /usr/sbin, which ordinary users' PATH leaves out.
     program = shutil.which("nats-server") or shutil.which("nats-server", path="/usr/sbin")
     if program is None:
@@ -94,19 +103,32 @@ def _nats_server(settings: Settings) -> Iterator[str]:
         )
     folder = settings.library / "nats"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    port = _free_port()
+    name = f"picmesh-{uuid.uuid4().hex}"
     configuration: dict[str, object] = {
-        "listen": f"127.0.0.1:{port}",
+        "server_name": name,
+        "listen": f"{LOOPBACK}:{port}",
         "jetstream": {"store_dir": str(folder)},
         "log_file": str(folder / "nats.log"),
     }
     if settings.mesh_secret:
         configuration["authorization"] = {"token": settings.mesh_secret.get_secret_value()}
-    (folder / "nats.conf").write_text(json.dumps(configuration, ensure_ascii=False), "utf-8")
-    with _running([Child("nats-server", [program, "--config", str(folder / "nats.conf")], {})]):
-        _await_port(port, f"nats-server did not start. See {folder / 'nats.log'}.")
-        log.info("NATS is at nats://127.0.0.1:%d", port)
-        yield f"nats://127.0.0.1:{port}"
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(file_lock(settings.library, "nats"))
+        except Held:
+            raise BadInput(
+                f"`serve --mesh` is already running for {settings.library}. To add to that mesh, "
+                "run `picmesh service` or `picmesh gateway` with its PICMESH_NATS_URL."
+            ) from None
+        (file := folder / "nats.conf").write_text(
+            json.dumps(configuration, ensure_ascii=False), "utf-8"
+        )
+        stack.enter_context(_running([Child("nats-server", [program, "--config", str(file)], {})]))
+        # Another library's server may have won the race for the port, and must not be joined.
+        if name.encode() not in _greeting(port):
+            raise Unavailable(f"nats-server did not start. See {folder / 'nats.log'}.")
+        log.info("NATS is at %s", url := f"nats://{LOOPBACK}:{port}")
+        yield url
 
 
 @contextmanager
@@ -122,19 +144,20 @@ def _running(children: list[Child]) -> Iterator[None]:
             child.join()
 
 
-def _free_port() -> int:
+def _free_port(wanted: int) -> int:
     try:
-        probe = socket.create_server(("127.0.0.1", NATS_PORT))
+        probe = socket.create_server((LOOPBACK, wanted))
     except OSError:
-        probe = socket.create_server(("127.0.0.1", 0))
+        probe = socket.create_server((LOOPBACK, 0))
     with probe:
         return int(probe.getsockname()[1])
 
 
-def _await_port(port: int, failure: str) -> None:
-    deadline = time.monotonic() + 20
+def _greeting(port: int) -> bytes:
+    """The first line that the server at `port` sends, once there is one."""
+    deadline = time.monotonic() + START_SECONDS
     while time.monotonic() < deadline:
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-            return
+        with suppress(OSError), socket.create_connection((LOOPBACK, port), START_SECONDS) as link:
+            return link.makefile("rb").readline()
         time.sleep(0.05)
-    raise Unavailable(failure)
+    return b""

@@ -1,4 +1,4 @@
-"""Becomes the command it is given, which on Linux then ends if its parent is killed."""
+"""`tether PARENT COMMAND...` becomes the command, which on Linux then ends when its parent does."""
 
 import ctypes
 import os
@@ -8,6 +8,8 @@ import sys
 PR_SET_PDEATHSIG = 1
 
 if __name__ == "__main__":
+    _, parent, *command = sys.argv
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
-    os.execv(sys.argv[1], sys.argv[1:])
+    if os.getppid() == int(parent):  # or it died before it could be watched
+        os.execv(command[0], command)

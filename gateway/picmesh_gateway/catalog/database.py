@@ -3,14 +3,20 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DatabaseError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import (
+    ArgumentError,
+    DatabaseError,
+    DBAPIError,
+    InterfaceError,
+    OperationalError,
+)
 
 from picmesh.errors import BadInput, Unavailable
 from picmesh.settings import Settings
@@ -20,6 +26,11 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/*_*.py"))
 
 _WRITER_LOCK = 0x7069636D657368  # "picmesh"
+
+# If either machine vanishes, the other gives up in half a minute, not two hours. On the server's
+# side, that frees the locks which the client held.
+_KEEPALIVES = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
+_USER_TIMEOUT_MS = 30_000  # the same while data is unacknowledged, when no keepalive is sent
 
 T = TypeVar("T")
 
@@ -38,12 +49,14 @@ class Catalog:
             options: dict[str, Any] = {"timeout": 120, "isolation_level": None}
         else:
             url = _postgres_url(settings.catalog_url.get_secret_value())
-            options = {"connect_timeout": 10}
+            options = {"connect_timeout": 10, "client_encoding": "utf8", **_KEEPALIVES}
+            options["tcp_user_timeout"] = _USER_TIMEOUT_MS
         self.engine = create_engine(
             url, connect_args=options, pool_pre_ping=not self.is_sqlite, max_overflow=60
         )
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _configure_sqlite)
+        event.listen(
+            self.engine, "connect", _configure_sqlite if self.is_sqlite else _configure_postgres
+        )
         self._writing = threading.Lock()  # spares this process's threads SQLite's sleep and retry
 
     @contextmanager
@@ -118,9 +131,15 @@ def batches(items: Iterable[T], size: int = 1000) -> Iterator[list[T]]:
 
 
 def _postgres_url(given: str) -> URL:
-    if not given.startswith(("postgresql://", "postgres://")):
-        raise BadInput("PICMESH_CATALOG_URL must start with postgresql://")
-    return make_url(given).set(drivername="postgresql+psycopg")
+    if given.startswith(("postgresql://", "postgres://")):
+        with suppress(ArgumentError, ValueError):  # their messages may quote the password
+            return make_url(given).set(drivername="postgresql+psycopg")
+    raise BadInput("PICMESH_CATALOG_URL must look like postgresql://user:password@host/database")
+
+
+def _configure_postgres(connection: Any, _record: object) -> None:
+    connection.execute(";".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -38,9 +38,6 @@ def advisory_lock(catalog: Catalog, name: str) -> Iterator[Check]:
         if not connection.scalar(select(func.pg_try_advisory_lock(zlib.crc32(name.encode())))):
             raise Held(name)
         try:
-            # If this machine vanishes, the server frees the lock in half a minute, not two hours.
-            for setting, value in (("idle", 15), ("interval", 5), ("count", 3)):
-                connection.exec_driver_sql(f"SET tcp_keepalives_{setting} = {value}")
             yield lambda: connection.scalar(select(1))
         finally:
             connection.invalidate()  # ends the session, and the lock with it

@@ -1,5 +1,6 @@
 """`demo`, `serve`, `service` and `gateway`: the commands that run until they are stopped."""
 
+import logging
 import os
 import signal
 import sys
@@ -19,7 +20,7 @@ from picmesh_gateway.cli.terminal import note, start_logging
 if TYPE_CHECKING:
     from picmesh_gateway.library import Library
 
-LOOPBACK, PORT = "127.0.0.1", 8377
+LOOPBACK, PORT, NATS_PORT = "127.0.0.1", 8377, 4222
 
 PathsArgument = Annotated[
     list[str] | None,
@@ -95,6 +96,9 @@ def service(
     advertise: Annotated[
         str | None, typer.Option(metavar="HOST", help="Where gateways reach this replica.")
     ] = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Log every task, and not only failures.")
+    ] = False,
     library: LibraryOption = None,
 ) -> None:
     """Run one replica of a service, in the mesh at PICMESH_NATS_URL."""
@@ -102,6 +106,8 @@ def service(
     from picmesh.settings import load_settings
 
     start_logging()
+    if verbose:
+        logging.getLogger("picmesh.mesh").setLevel(logging.DEBUG)
     run_replica(name, load_settings(library), host, port, advertise)
 
 
@@ -141,7 +147,8 @@ def _run(
         with Library(settings) as library:
             prepare(library)
         if replicas is not None:
-            settings = stack.enter_context(supervised_mesh(settings, replicas))
+            mesh = supervised_mesh(settings, replicas, NATS_PORT if port else 0)
+            settings = stack.enter_context(mesh)
         library = stack.enter_context(Library(settings))
 
         def on_ready(url: str) -> None:

@@ -141,9 +141,11 @@ def get_rendition(gateway: Given, image_id: str) -> Response:
 def get_original(gateway: Given, image_id: str) -> StreamingResponse:
     """The file itself, as a download."""
     record = _decoded(gateway, image_id)
+    if not (original := original_of(record)).uris:
+        raise NotFound("The library does not hold this picture's file.")
     with ExitStack() as stack:
         # Once open, a temporary copy can be deleted and still be read.
-        path = stack.enter_context(local_copy(original_of(record), gateway.library.blobs))
+        path = stack.enter_context(local_copy(original, gateway.library.blobs))
         file = path.open("rb")
 
     def chunks() -> Iterator[bytes]:

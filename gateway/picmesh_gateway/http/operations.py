@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from picmesh.errors import Unavailable
 from picmesh_gateway import curation
+from picmesh_gateway.catalog.services import State
 from picmesh_gateway.http.context import Given
 from picmesh_gateway.status import library_status
 from picmesh_gateway.views import API, Status
@@ -81,3 +82,10 @@ class _StatusMetrics(Collector):
             for service, figures in self._status.services.items():
                 family.add_metric([service], getattr(figures, name))
             yield family
+        states = GaugeMetricFamily(
+            "picmesh_service_state", "1 for the state that it is in.", labels=["service", "state"]
+        )
+        for service, figures in self._status.services.items():
+            for state in State:
+                states.add_metric([service, state], figures.state == state)
+        yield states

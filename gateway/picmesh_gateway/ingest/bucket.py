@@ -54,7 +54,7 @@ def list_family(location: str) -> Listing:
     listing = Listing(parent(location), starting=family_of(name))
     start = key.removesuffix(name) + listing.starting
     # The offset is exclusive, and an object may be named exactly `start`.
-    before = start[:-1] + chr(ord(start[-1]) - 1) + "\uffff"
+    before = start[:-1] + chr(ord(start[-1]) - 1) + "\uffff" if listing.starting else None
     with reaching(address):
         for chunk in bucket_store(bucket).list(prefix or None, offset=before):
             for meta in chunk:

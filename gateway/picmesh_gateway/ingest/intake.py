@@ -53,8 +53,7 @@ def receive(library: Library, body: bytes, can_wait: bool) -> Receipt:
             if can_wait and not message.delete:
                 check_backlog(library)
             return apply_change(library, message)
-        for address in message:
-            _look_again(library, address)
+        _apply_notification(library, message)
         return Receipt(status=Receipt.STATUS_ACCEPTED)
     except BadInput as error:
         return Receipt(status=Receipt.STATUS_REFUSED, error=str(error))
@@ -72,6 +71,18 @@ def _parse(body: bytes) -> Change | list[str]:
         return [f"{S3}{s3['bucket']['name']}/{unquote_plus(s3['object']['key'])}" for s3 in objects]
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, ParseError) as error:
         raise BadInput(f"Neither a Change nor an S3 notification, in JSON: {error!a}") from None
+
+
+def _apply_notification(library: Library, addresses: list[str]) -> None:
+    """A bucket may report on all its prefixes. One that is refused does not hold up the others."""
+    refusals = []
+    for address in addresses:
+        try:
+            _look_again(library, address)
+        except BadInput as error:
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
 
 
 def _look_again(library: Library, address: str) -> None:

@@ -9,13 +9,15 @@ from google.protobuf.json_format import MessageToDict
 from sqlalchemy import Connection
 
 from picmesh.blobs import blob_name
+from picmesh.buckets import bucket_store, reaching, split_address
 from picmesh.errors import BadInput, Busy, TooLarge
-from picmesh.locations import BLOB, S3, UPLOAD, display, escape, locate, within
+from picmesh.locations import BLOB, S3, UPLOAD, address_of, display, escape, locate, within
 from picmesh.originals import cause_of, checksum, read_chunks
 from picmesh.v1.ingest_pb2 import Change, Receipt
 from picmesh.v1.service_pb2 import Text
 from picmesh_gateway.catalog import occurrences, sources
 from picmesh_gateway.catalog.occurrences import UNREPORTED, Occurrence
+from picmesh_gateway.ingest.reconciling import MAX_FILE_BYTES
 from picmesh_gateway.library import Library
 from picmesh_gateway.tables.headings import field_name
 
@@ -96,11 +98,22 @@ def _take_in(library: Library, change: Change) -> tuple[str, str, int]:
         return BLOB + name, name.rpartition("/")[2], len(change.content)
     location = registered(library, change.uri)
     try:
-        if not location.startswith(S3) and not Path(change.uri).is_file():
-            raise FileNotFoundError
+        if _size(location) > MAX_FILE_BYTES:
+            raise TooLarge(f"{display(location)} is over the limit of {MAX_FILE_BYTES:,} bytes.")
         return location, *checksum(read_chunks(location))
     except OSError as error:
         raise BadInput(f"Cannot read {display(location)}: {cause_of(error)}.") from None
+
+
+def _size(location: str) -> int:
+    address = address_of(location)
+    if location.startswith(S3):
+        bucket, key = split_address(address)
+        with reaching(address):
+            return bucket_store(bucket).head(key)["size"]
+    if not Path(address).is_file():  # reading a pipe would never end
+        raise FileNotFoundError
+    return Path(address).stat().st_size
 
 
 def registered(library: Library, address: str) -> str:

@@ -16,23 +16,23 @@ from google.protobuf.json_format import MessageToJson
 from google.protobuf.message import DecodeError
 from nats.aio.msg import Msg
 from nats.js import api
-from nats.js.errors import NotFoundError
+from nats.js.errors import NoStreamResponseError, NotFoundError
 
-from picmesh.discovery import check_description, describe_enabled
-from picmesh.errors import BadInput, Unavailable
+from picmesh.discovery import describe_enabled
+from picmesh.errors import Unavailable
 from picmesh.host import failed
 from picmesh.mesh import bus
+from picmesh.mesh.peers import ROLL_CALL_SECONDS, Peers
 from picmesh.settings import Settings
 from picmesh.v1.ingest_pb2 import Event
-from picmesh.v1.service_pb2 import Announcement, Failure, Result, Task
+from picmesh.v1.service_pb2 import Failure, Result, Task
 from picmesh_gateway.catalog.services import Known, Registry
-from picmesh_gateway.transport.bus_thread import BusThread
+from picmesh_gateway.transport.bus_thread import BusThread, Handlers
 from picmesh_gateway.transport.roster import take_roll
 
 log = logging.getLogger(__name__)
 
 TASKS_PER_REPLICA = 64
-SILENCE_SECONDS = 5 * bus.ANNOUNCE_SECONDS  # after which a replica counts as gone
 AUDIT_SECONDS = 2
 EVENT_DAYS = 7
 
@@ -43,42 +43,35 @@ class MeshQueue:
     def __init__(self, settings: Settings) -> None:
         self._allows = settings.allows
         self._installed = describe_enabled(settings)
-        self._arrived = threading.Condition()  # guards the next three, which the bus thread fills
+        self._peers = Peers()
+        self._arrived = threading.Condition()  # guards the results, which the bus thread fills
         self._results: list[Result] = []
-        self._heard: dict[str, tuple[float, Announcement]] = {}
-        self._rejected: set[str] = set()
 
         self._sent: dict[str, dict[str, int]] = defaultdict(dict)  # stream sequence, by key
         self._overdue: set[tuple[str, str, int]] = set()
         self._consumers: set[str] = set()
         self._prepared_for = 0  # the connection for which the streams were made
         self._audit_at = 0.0
-        self._trust_catalog_until = time.monotonic() + 2 * bus.ANNOUNCE_SECONDS
-        handlers = {bus.RESULTS: self._on_result, bus.ANNOUNCEMENTS: self._on_announcement}
-        self._bus = BusThread(settings, "combiner", dict(handlers))
+        self._complaint = ""
+        handlers: Handlers = {bus.RESULTS: self._on_result, bus.ANNOUNCEMENTS: self._peers.hear}
+        self._bus = BusThread(settings, "combiner", handlers)
 
     def survey(self, known: Registry) -> Registry:
-        now = time.monotonic()
-        with self._arrived:
-            self._heard = {
-                r: last for r, last in self._heard.items() if now - last[0] < SILENCE_SECONDS
-            }
-            live = [announcement for _, announcement in self._heard.values()]
-        roll = dict(take_roll(known, live, self._installed, self._allows))
-        if now < self._trust_catalog_until or not self._bus.connected:
-            # Silence says nothing yet. Replicas that were there may well be answering queries.
-            spoken = {announcement.description.name for announcement in live}
-            roll |= {
-                n: old
-                for n, old in known.items()
-                if n not in spoken and any(old.replicas) and self._allows(n)
-            }
+        listened = time.monotonic() - self._bus.connected_at if self._bus.connected else 0
+        roll = take_roll(
+            known,
+            self._peers.live(),
+            self._installed,
+            self._allows,
+            all_heard=listened > ROLL_CALL_SECONDS,
+        )
         if self._bus.connected:
             try:
                 self._bus.run(self._maintain([name for name in roll if roll[name].active]))
             except Unavailable as error:
-                log.warning("The task stream will be made again. %s", error)
-                self._prepared_for = 0
+                if str(error) != self._complaint:
+                    log.warning("The task stream cannot be used. Is JetStream on? %s", error)
+                self._prepared_for, self._complaint = 0, str(error)
         return roll
 
     def window(self, service: Known) -> int:
@@ -152,6 +145,10 @@ class MeshQueue:
             retention=api.RetentionPolicy.WORK_QUEUE,
             storage=api.StorageType.MEMORY,
         )
+        await self._make_event_stream()
+
+    async def _make_event_stream(self) -> None:
+        jetstream = self._bus.client.jetstream()
         try:
             await jetstream.stream_info(bus.EVENT_STREAM)  # the operator may have tuned it
         except NotFoundError:
@@ -191,10 +188,13 @@ class MeshQueue:
         for event_id, event in events.items():
             kind = Event.Kind.Name(event.kind).removeprefix("KIND_").lower()
             body = MessageToJson(event, indent=None).encode()
-            headers = {"Nats-Msg-Id": event_id}
-            await self._bus.client.jetstream().publish(
-                f"{bus.EVENTS}.{kind}", body, headers=headers
-            )
+            try:
+                await self._bus.client.jetstream().publish(
+                    f"{bus.EVENTS}.{kind}", body, headers={"Nats-Msg-Id": event_id}
+                )
+            except NoStreamResponseError:  # someone has deleted it
+                await self._make_event_stream()
+                raise
 
     async def _on_result(self, message: Msg) -> None:
         with suppress(DecodeError):
@@ -204,15 +204,3 @@ class MeshQueue:
         with self._arrived:
             self._results.append(result)
             self._arrived.notify()
-
-    async def _on_announcement(self, message: Msg) -> None:
-        try:
-            announcement = Announcement.FromString(message.data)
-            check_description(announcement.description)
-        except (DecodeError, BadInput) as error:
-            if str(error) not in self._rejected:
-                self._rejected.add(str(error))
-                log.warning("Ignoring an announcement: %s", error)
-            return
-        with self._arrived:
-            self._heard[announcement.replica] = time.monotonic(), announcement

@@ -1,8 +1,8 @@
 """From the announcements of replicas to the state of each service. Pure."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from picmesh.mesh.peers import leading
 from picmesh.v1.service_pb2 import Announcement, Description
 from picmesh_gateway.catalog.services import Known, Registry, State
 
@@ -16,34 +16,44 @@ _DOWN = "no replica is running; start one, or switch it off with PICMESH_DISABLE
 
 def take_roll(
     known: Registry,
-    live: Iterable[Announcement],
+    live: Sequence[Announcement],
     installed: Mapping[str, Description],
     allows: Callable[[str], bool],
+    *,
+    all_heard: bool,
 ) -> Registry:
-    """An `installed` service is awaited before it first speaks, so no picture is done too early."""
-    replicas = defaultdict(list)
-    for announcement in live:
-        if announcement.state in _STATES:
-            replicas[announcement.description.name].append(announcement)
+    """An `installed` service is awaited before it first speaks, so no picture is done too early.
+
+    Until `all_heard`, silence says nothing: known replicas may well be answering queries.
+    """
+    speaking = {replica.description.name for replica in live if replica.state in _STATES}
+    spoken = {replica.description.name for replica in live}
     roll = {}
-    for name in sorted({*known, *installed, *replicas}):
+    for name in sorted({*known, *installed, *speaking}):
         before = known.get(name)
-        if name in replicas:
-            now = _from_replicas(replicas[name])
-        elif before and not before.active and (before.state != State.OFF or name not in installed):
+        if name in speaking:
+            now = _from_replicas(leading(live, name))
+        elif before and before.replicas and not (all_heard or name in spoken):
             now = before
         else:
-            now = Known(before.description if before else installed[name], State.DOWN, _DOWN)
+            now = _without_replicas(before, installed.get(name))
         roll[name] = now if allows(name) else Known(now.description, State.OFF)
     return roll
 
 
 def _from_replicas(replicas: Sequence[Announcement]) -> Known:
-    """The readiest replicas speak for the service. Of two versions, the later one does."""
-    best = next(state for state in _STATES if any(r.state == state for r in replicas))
-    by_age = sorted((r for r in replicas if r.state == best), key=lambda r: r.started_at)
-    *_, version = dict.fromkeys(replica.description.version for replica in by_age)
-    chosen = [replica for replica in by_age if replica.description.version == version]
-    addresses = sorted(r.address for r in chosen) if best == Announcement.STATE_READY else []
-    detail = chosen[0].detail.replace("\0", "")
-    return Known(chosen[0].description, _STATES[best], detail, tuple(addresses))
+    first, state = replicas[0], _STATES[replicas[0].state]
+    addresses = sorted(replica.address for replica in replicas) if state == State.READY else []
+    return Known(first.description, state, first.detail.replace("\0", ""), tuple(addresses))
+
+
+def _without_replicas(before: Known | None, installed: Description | None) -> Known:
+    if installed and installed.lacks:
+        return Known(installed, State.UNAVAILABLE, installed.lacks)
+    if installed and (before is None or before.description.lacks):
+        return Known(installed, State.DOWN, _DOWN)
+    assert before
+    if before.state == State.UNAVAILABLE or (before.state == State.OFF and not installed):
+        return before
+    # Its replicas may have other settings than this process, so their last word stands.
+    return Known(before.description, State.DOWN, _DOWN)

@@ -26,8 +26,12 @@ def nats_url(settings: Settings) -> str:
     if settings.nats_url is None:
         raise BadInput("Set PICMESH_NATS_URL to the mesh's server, such as nats://127.0.0.1:4222.")
     url = settings.nats_url.get_secret_value()
-    parts = urlsplit(url)
-    if parts.scheme not in ("nats", "tls") or not parts.hostname:
+    try:
+        parts = urlsplit(url)
+        well_formed = parts.scheme in ("nats", "tls") and parts.port != 0
+    except ValueError:
+        well_formed = False
+    if not (well_formed and parts.hostname):
         raise BadInput("PICMESH_NATS_URL must look like nats://host:4222 or tls://host:4222.")
     if not (is_loopback(parts.hostname) or parts.username or settings.mesh_secret):
         raise BadInput("NATS beyond loopback needs credentials. Set PICMESH_MESH_SECRET.")

@@ -16,7 +16,13 @@ from picmesh.v1.service_pb2_grpc import AnalyzerStub
 MESSAGE_LIMIT = ("grpc.max_receive_message_length", MAX_UPLOAD_BYTES + (1 << 20))
 MAX_TRIES = 3
 
-_OPTIONS = (MESSAGE_LIMIT, ("grpc.max_reconnect_backoff_ms", 1000), ("grpc.enable_http_proxy", 0))
+_OPTIONS = (
+    MESSAGE_LIMIT,
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    # In spite of its name, how long connecting may take. A pod that is gone sends no refusal.
+    ("grpc.min_reconnect_backoff_ms", 5000),
+    ("grpc.enable_http_proxy", 0),
+)
 
 
 def credentials(settings: Settings) -> tuple[tuple[str, str], ...]:

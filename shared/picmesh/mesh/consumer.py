@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -20,6 +21,7 @@ from picmesh.v1.service_pb2 import Failure, Result, Task
 log = logging.getLogger(__name__)
 
 MAX_DELIVERIES = 3
+REST_SECONDS = 0.2
 
 
 class Consumer:
@@ -31,25 +33,26 @@ class Consumer:
         self.stuck = False
         """A thread is past its time limit. Only the end of the process can stop it."""
 
-    async def run(self, stopping: asyncio.Event) -> None:
-        """Until `stopping`, and then until the tasks in hand are finished."""
+    async def run(self, *, until: Callable[[], bool], unless: Callable[[], bool]) -> None:
+        """Take tasks `until` it is told to end, and then finish those in hand."""
         subscription = await self._client.jetstream().pull_subscribe_bind(
             durable=self._host.description.name, stream=bus.TASK_STREAM
         )
         running: set[asyncio.Task[None]] = set()
-        while not (stopping.is_set() or self.stuck):
-            if (
-                len(running := {task for task in running if not task.done()})
-                >= self._settings.workers
-            ):
+        while not (until() or self.stuck):
+            running = {task for task in running if not task.done()}
+            if len(running) >= self._settings.workers:
                 await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                continue
+            if unless() or not self._client.is_connected:
+                await asyncio.sleep(REST_SECONDS)
                 continue
             try:
                 (message,) = await subscription.fetch(1, timeout=1)
             except TimeoutError:
                 continue
-            except NatsError:  # the gateway has yet to make the consumer, or NATS is away
-                await asyncio.sleep(0.2)
+            except NatsError:  # the gateway has yet to make the consumer
+                await asyncio.sleep(REST_SECONDS)
                 continue
             if message.metadata.num_delivered == 1:
                 running.add(asyncio.create_task(self._handle(message, set())))
@@ -69,7 +72,8 @@ class Consumer:
             await message.ack()
         except DecodeError:
             log.warning("Dropped a message on %s that is not a Task", message.subject)
-            await message.term()
+            with suppress(NatsError):
+                await message.term()
         except NatsError as error:  # the gateway will notice, and send the task again
             log.warning("A result could not be published: %r", error)
         finally:
@@ -90,17 +94,16 @@ class Consumer:
             except TimeoutError:
                 self.stuck = True
                 result = timed_out(task, self._settings.task_timeout)
-        level = logging.WARNING if result.HasField("failure") else logging.DEBUG
-        outcome = result.failure.cause or "done"
-        log.log(
-            level,
-            "service=%s image=%s %.3fs %r",
-            task.service,
-            task.image_id,
-            result.seconds,
-            outcome,
-        )
+        _log(result)
         return result
+
+
+def _log(result: Result) -> None:
+    level = logging.DEBUG
+    if result.HasField("failure") and result.failure.kind != Failure.KIND_DECLINED:
+        level = logging.WARNING
+    about = result.service, result.image_id, result.seconds, result.failure.cause or "done"
+    log.log(level, "service=%s image=%s seconds=%.3f %r", *about)
 
 
 async def _keep_claim(message: Msg) -> None:

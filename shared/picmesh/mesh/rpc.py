@@ -34,7 +34,7 @@ class RpcServer:
         self._health.set(LIVENESS, health_pb2.HealthCheckResponse.SERVING)
         self.set_ready(False)
         self._server = grpc.server(
-            ThreadPoolExecutor(8),
+            ThreadPoolExecutor(32),  # enough that slow calls, such as crawls, leave one for probes
             interceptors=[_SecretCheck(secret) for _, secret in credentials(settings)],
             # With port reuse, a second process would silently share the first one's calls.
             options=[MESSAGE_LIMIT, ("grpc.so_reuseport", 0)],
