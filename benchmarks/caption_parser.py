@@ -1,7 +1,7 @@
 """The things that the caption-parser calls depicted, against the objects marked in `objects`.
 
-Only the marked classes can be judged: a caption's "grass" is neither right nor wrong. A thing counts
-for a class if its head or one of its supertypes names that class.
+Only the marked classes can be judged: a caption's "grass" is neither right nor wrong. A thing
+counts for a class if its head or one of its supertypes names that class.
 """
 
 import time

@@ -92,7 +92,7 @@ class WordNet:
 
 
 class Senses:
-    """Which senses of each noun can be seen, how likely each is, and which names may be searched."""
+    """Each noun's visible senses, how likely they are, and the names to search them by."""
 
     def __init__(self, wordnet: WordNet) -> None:
         self._wordnet = wordnet

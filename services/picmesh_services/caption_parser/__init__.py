@@ -1,1 +1,1 @@
-"""Reads the words around a picture for what it shows (Rowe and Frew) and for their worth (Swain)."""
+"""Reads the words around a picture: what they say it shows, and how much each counts."""

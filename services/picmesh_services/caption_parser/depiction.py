@@ -54,15 +54,15 @@ _FOR_PHRASE = [
     (Standing.ABSENT, r"(?:not|never|no longer|\w+n't)(?: \w+ing)?|(?:is|are) missing"),
     (Standing.MENTIONED, rf"(?:{_any(_PICTURE)}s?(?: of [^,;]+)?|{_TAKEN}(?: \w+)?) from(?: \w+)?"),
     (Standing.CREDIT, rf"{_any('taken shot photographed captured scanned')} (?:with|on|using)"),
-    (Standing.MENTIONED, _any("like resembling about since until during circa")),
+    (Standing.MENTIONED, _any("like resembling about since until circa")),
     (Standing.MENTIONED, rf"{_any('named_after in_honou?r_of in_memory_of in_search_of')}"),
-    (Standing.MENTIONED, r"(?:wait|look|search|bound|head|prepar|read|leav|us)\w* for"),
+    (Standing.MENTIONED, r"(?:(?:wait|look|search|prepar|leav)\w*|head(?:ed|ing)|bound|used) for"),
     (Standing.MENTIONED, r"(?:en route|on (?:the|\w+) way) to|await\w*|former\w*|site of"),
 ]
 _FOR_CLAUSE = [
     (Standing.MENTIONED, r"for \w+ing|(?:used|designed|built|intended|meant) (?:\w+ )?to \w+"),
     (Standing.MENTIONED, r"(?:before|after) (?:\w+ing|he|she|it|they)(?: \w+){0,2}"),
-    (Standing.MENTIONED, r"(?:will|would|later|once|because)(?: \w+){0,2}"),
+    (Standing.MENTIONED, r"(?:will|would|later|once)(?: \w+){0,2}"),
 ]
 _RULES = [
     (standing, re.compile(rf"\b(?:{pattern}) $"), rules is _FOR_CLAUSE)
@@ -75,6 +75,7 @@ _CREDIT = re.compile(
 )
 _TO_THE_LENS = re.compile(r"\b(?:at|for|to|towards?|into|from|fac\w+) $")
 _PLACING = frozenset({"in", "at", "near", "from", "to", "over", "outside", "across", "on"})
+_INTRODUCES = re.compile(r"(?:^|[,:–—-]|'s|\b(?:of|and|(?:show|depict|featur)\w*))$")
 _LOOK_BACK = 60  # characters
 
 
@@ -141,14 +142,17 @@ def read(sentence: Sequence[Word], *, with_focus: bool) -> list[Reading]:
         links.append(link)
         scope.between.clear()
     if with_focus:
-        for at in list(_subject(readings, links)):
+        # "With the sun behind him, a man rows."
+        is_fronted = bool(sentence) and sentence[0].part in (Part.PREPOSITION, Part.LINK)
+        start = next((at for at, link in enumerate(links) if is_fronted and "," in link), 0)
+        for at in list(_subject(readings, links, start)):
             readings[at] = Reading(readings[at].phrase, Standing.FOCUS)
     return readings
 
 
 def _own_standing(phrase: Phrase, link: str, following: str) -> Standing:
     noun = phrase.noun
-    if noun in _TIMES:
+    if noun in _TIMES and phrase.head[0].is_capitalised:
         return Standing.MENTIONED
     if phrase.is_name:
         is_placed = link.rpartition(" ")[2] in _PLACING and not link.endswith("next to")
@@ -158,12 +162,22 @@ def _own_standing(phrase: Phrase, link: str, following: str) -> Standing:
         return Standing.MENTIONED if is_placed or link == "," else Standing.NEUTRAL
     if noun in _TRANSPARENT and (following in ("of", "from", "show") or noun in _PICTURE.split()):
         return Standing.NEUTRAL
+    if phrase.is_bare and _is_seldom_a_thing(phrase.head[-1], is_alone=not link and not following):
+        return Standing.NEUTRAL
     visible = sum(share for _, share in phrase.entry.senses)
     is_unknown = not phrase.entry.is_known and phrase.words[0].part in (
         Part.DETERMINER,
         Part.NUMBER,
     )
     return Standing.DEPICTED if visible >= 0.4 or is_unknown else Standing.NEUTRAL
+
+
+def _is_seldom_a_thing(word: Word, *, is_alone: bool) -> bool:
+    """WordNet has "the free", "a lovely" and "a dive", but the keywords seldom mean those."""
+    entry = word.entry
+    return entry.adjective > entry.noun or (
+        is_alone and not word.is_plural and entry.verb > 2 * entry.noun
+    )
 
 
 def _is_followed_by(parts: Sequence[Phrase | Word], at: int) -> str:
@@ -179,14 +193,12 @@ def _is_out_of_frame(following: Sequence[Phrase | Word]) -> bool:
     return bool(_OUT_OF_FRAME.search(text))
 
 
-def _subject(readings: Sequence[Reading], links: Sequence[str]) -> Iterator[int]:
-    """The first depicted phrase, and those that are listed with it."""
+def _subject(readings: Sequence[Reading], links: Sequence[str], start: int) -> Iterator[int]:
+    """The first depicted phrase from `start` on, and those that are listed with it."""
     depicted = (at for at, r in enumerate(readings) if r.standing is Standing.DEPICTED)
-    first = next(depicted, None)
-    if first is None:
-        return
+    first = next((at for at in depicted if at >= start), None)
     # In "a wedding at the church", the subject has no shape and the church is only its setting.
-    if first and links[first].rpartition(" ")[2] in (*_PLACING, "with"):
+    if first is None or (first > start and not _INTRODUCES.search(links[first])):
         return
     yield first
     for at in range(first + 1, len(readings)):

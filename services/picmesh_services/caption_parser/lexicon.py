@@ -1,10 +1,10 @@
 """What WordNet knows of an English word: its parts of speech, its senses and their supertypes.
 
 The table is sorted text, which is searched where it lies: nothing is parsed until it is asked for.
-A word's row holds, between tabs: the word; its visible senses as `number:percent`; how often it is a
-noun, verb, adjective and adverb; whether it names a place; and the noun and the verb of which it is
-an irregular form. A sense's row holds `#number`; its names, starred if fit to search by; the numbers
-of its supertypes; and its clues.
+A word's row holds, between tabs: the word; its visible senses as `number:percent`; how often it is
+a noun, verb, adjective and adverb; whether it names a place; and the noun and the verb of which it
+is an irregular form. A sense's row holds `#number`; its names, starred if fit to search by; the
+numbers of its supertypes; and its clues.
 """
 
 import gzip

@@ -53,8 +53,10 @@ def _mention(reading: Reading, context: set[str]) -> Mention:
         kinds = _PERSON if phrase.is_person else Supertypes()
     else:
         kinds = supertypes(phrase.entry, context)
-        if phrase.entry.is_place and len(phrase.words) == len(phrase.head):
-            kinds = Supertypes(kinds.likeliest)  # the keyword "turkey", or "china"
+        # The keyword "turkey" may be the country, and "bravo" is hardly a hired killer.
+        is_odd_person = "person" in kinds.likeliest and phrase.entry.noun == 1
+        if phrase.is_bare and (phrase.entry.is_place or is_odd_person):
+            kinds = Supertypes(kinds.likeliest)
     return Mention(phrase.noun, phrase.text, reading.standing, kinds)
 
 

@@ -32,6 +32,11 @@ class Phrase:
         return _joined(self.head) if self.is_name else self.entry.singular
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it is its head alone, like a keyword, with nothing to show that it is a noun."""
+        return len(self.words) == len(self.head)
+
+    @property
     def is_person(self) -> bool:
         """Whether it is a name, and a person's."""
         return self.is_name and not self.entry.is_place and opens_a_name(self.head[0].lower)
@@ -58,6 +63,9 @@ def _end_of_phrase(sentence: Sequence[Word], start: int) -> int:
     if sentence[start].part not in _MEMBERS:
         return end
     for at, word in enumerate(sentence[start:], start):
+        opens_another = (
+            word.part in _OPENERS and at > start and sentence[at - 1].part not in _OPENERS
+        )
         is_model = at == end > start and word.lower.isdigit() and sentence[at - 1].is_capitalised
         if word.part is Part.NOUN or (is_model and len(word.lower) < 4):  # "Falcon 9"
             end = at + 1
@@ -66,9 +74,7 @@ def _end_of_phrase(sentence: Sequence[Word], start: int) -> int:
         elif word.part is Part.AND:  # "a black and white dog"
             if sentence[at - 1].part is not Part.ADJECTIVE:
                 break
-        elif word.part not in (*_MEMBERS, Part.ADVERB):
-            break
-        elif word.part in _OPENERS and at > start and sentence[at - 1].part not in _OPENERS:
+        elif word.part not in (*_MEMBERS, Part.ADVERB) or opens_another:
             break
     return end
 

@@ -21,7 +21,6 @@ FIELD_WEIGHTS = {
     "place": 0.7,
     "creator": 0.5,
     "rights": 0.3,
-    "camera": 0.3,
 }
 
 

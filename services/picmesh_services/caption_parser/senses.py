@@ -9,7 +9,7 @@ from picmesh_services.caption_parser.lexicon import Entry
 CLUE_ODDS = 12
 """How much likelier a sense becomes with each of its clues that the text holds."""
 SURE = 0.7
-"""The probability from which a supertype is searchable. A wrong one costs more than a missing one."""
+"""The probability from which a supertype is searchable. A wrong one costs more than none."""
 
 
 class Supertypes(NamedTuple):

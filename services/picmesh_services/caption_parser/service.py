@@ -12,7 +12,7 @@ from picmesh_services.caption_parser.weighing import heaviest, parsed_terms
 # These speak of the picture itself. A heading or a file name may be about anything.
 PROSE = ("caption", "title", "alt")
 LISTS = ("keywords", "people")
-NOT_WORDS = ("date", "gps")
+NOT_WORDS = ("camera", "color_depth", "date", "gps", "usage")
 
 # What lies past these is still found, with a weight of 1.
 MAX_PARSED_CHARACTERS = 4000
@@ -34,9 +34,8 @@ class CaptionParser(Service):
             mentions += parsed.mentions if parsed else []
 
         # A word that has no term counts 1, so a picture with plain texts needs none.
-        written = heaviest((text.value, 1) for text in task.texts)
-        telling = [(w, x) for w, x in heaviest(weighted).items() if x != 1 or w not in written]
-        output = Output(terms=[Term(text=w, weight=min(x, 2)) for w, x in telling[:MAX_TERMS]])
+        telling = [(word, weight) for word, weight in heaviest(weighted).items() if weight != 1]
+        output = Output(terms=[Term(text=t, weight=min(w, 2)) for t, w in telling[:MAX_TERMS]])
         if things := _things(mentions):
             output.details = ParsedCaption(things=things).SerializeToString()
             output.facts.update(

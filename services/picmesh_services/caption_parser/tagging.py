@@ -42,6 +42,8 @@ def _is_verb(
 ) -> bool:
     entry = word.entry
     takes_object = after is not None and after.part in _BEGINS_OBJECT
+    if word.is_capitalised and after and after.lower[0].isdigit():
+        return False  # "March 1921"
     if before and before.part in _BEFORE_NOUNS:
         # But "a man in red runs", and "the other watches".
         ends_phrase = before.part is not Part.ADJECTIVE and before.lower in ("other", "another")
@@ -85,7 +87,7 @@ def _is_predicate(
     if _is_compound(noun, word):
         return False
     if word.ending == "s":
-        return _is_likelier_verb(word, 4 if has_verb else 0.5)
+        return _is_likelier_verb(word, 4 if has_verb else 1)
     return noun.is_plural or (not has_verb and after is not None and _is_likelier_verb(word, 3))
 
 

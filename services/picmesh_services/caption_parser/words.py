@@ -111,9 +111,14 @@ def is_english(words: Sequence[Word]) -> bool:
     if native != foreign:
         return native > foreign
     # A name belongs to no language, but a script does.
-    telling = [w for w in spelt if not (w.is_capitalised and w.lower.isascii())]
-    known = sum(word.part is not Part.OPEN or word.entry.is_known for word in telling)
-    return known >= _ENOUGH_KNOWN * len(telling)
+    telling = [
+        w for w in spelt if _looks_english(w) or not (w.is_capitalised and w.lower.isascii())
+    ]
+    return sum(map(_looks_english, telling)) >= _ENOUGH_KNOWN * len(telling)
+
+
+def _looks_english(word: Word) -> bool:
+    return word.part is not Part.OPEN or word.entry.is_known or word.lower.endswith("ing")
 
 
 def _word(written: str) -> Word:
