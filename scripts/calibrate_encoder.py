@@ -1,4 +1,4 @@
-"""Measures and fits the numbers behind the embedder's `fast` precision.
+"""Measures the input of each linear layer, which the `fast` precision needs to quantize it.
 
     uv run scripts/calibrate_encoder.py DATA
 
@@ -8,9 +8,7 @@ DATA is the folder of evaluation data. Only pictures of its train splits are rea
 
 import argparse
 import csv
-import random
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,14 +23,10 @@ from picmesh_services.embedder import checkpoint, recipes
 from picmesh_services.embedder.encoders import prepare, squash
 from picmesh_services.embedder.graph import Graph
 from picmesh_services.embedder.model import WEIGHTS
-from picmesh_services.embedder.runtime import Tower, open_session
+from picmesh_services.embedder.runtime import open_session
 from picmesh_services.embedder.towers import Recipe, image_tower, text_tower
 from picmesh_services.embedder.vocabulary import Vocabulary
 from picmesh_services.embedder.weights import Floats, Weights
-
-CORRECTION_PICTURES = {"tags": 400, "kinds": 150, "keywords": 150}
-RIDGE = 1.0
-RANK = 64
 
 
 def rows(data: Path, name: str) -> list[dict[str, str]]:
@@ -56,16 +50,6 @@ def sample_texts(data: Path) -> list[str]:
     return captions[:20] + [each.split(";")[0] for each in keywords[:10]] + others
 
 
-def correction_files(data: Path) -> list[Path]:
-    files = [
-        file
-        for name, count in CORRECTION_PICTURES.items()
-        for file in train_files(data, name)[:count]
-    ]
-    random.Random(0).shuffle(files)
-    return files
-
-
 def measure_spreads(path: Path, inputs: Iterable[NDArray[Any]]) -> dict[str, NDArray[np.float16]]:
     """The mean and reach of every tensor but the vector that the graph at `path` puts out."""
     session = open_session(path, threads=1)
@@ -81,25 +65,6 @@ def measure_spreads(path: Path, inputs: Iterable[NDArray[Any]]) -> dict[str, NDA
         reach = np.maximum(highs.max(axis=0) - mean, mean - lows.min(axis=0))
         spreads[name] = np.array([mean, reach], np.float16)
     return spreads
-
-
-def fit_correction(fast: Floats, exact: Floats) -> dict[str, NDArray[np.float16]]:
-    """Reduced-rank ridge regression of the error on the vector. Both have shape (n, WIDTH)."""
-    centre, error = fast.mean(axis=0), exact - fast
-    centred = fast - centre
-    gram = centred.T @ centred + RIDGE * np.eye(len(centre))
-    slope = np.linalg.solve(gram, centred.T @ error)
-    up = np.linalg.svd(centred @ slope, full_matrices=False).Vh[:RANK]
-    down = slope @ up.T
-    bias = error.mean(axis=0) - centre @ down @ up
-    return {"down": down.astype("f2"), "up": up.astype("f2"), "bias": bias.astype("f2")}
-
-
-def encode(path: Path, weights: Weights, recipe: Recipe, files: Sequence[Path]) -> Floats:
-    graph = Graph(path)
-    graph.save({"vector": image_tower(graph, weights, recipe)["vector"]})
-    tower = Tower(path, threads=1)
-    return np.array([tower(pixels(file)) for file in files])
 
 
 def main() -> None:
@@ -119,10 +84,6 @@ def main() -> None:
             graph.save(tower(graph, weights, Recipe()))
             spreads = measure_spreads(path, inputs)
             np.savez(recipes.DATA / f"{name}_spreads.npz", allow_pickle=False, **spreads)
-        files = correction_files(data)
-        exact = encode(path, weights, Recipe(), files)
-        fast = encode(path, weights, replace(recipes.fast("image"), correction=None), files)
-    np.savez(recipes.DATA / "correction.npz", allow_pickle=False, **fit_correction(fast, exact))
 
 
 if __name__ == "__main__":

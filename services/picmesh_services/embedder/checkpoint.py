@@ -66,12 +66,11 @@ def _progress(name: str, report: Report) -> "type[tqdm[Any]]":
 
     class Progress(tqdm):  # type: ignore[type-arg]  # Generic in its stubs only.
         def __init__(self, **options: Any) -> None:
-            line = f"Downloading {name}: {{n_fmt}}B of {{total_fmt}}B, {{rate_fmt}}, {{remaining}} left"
-            super().__init__(
-                **options | {"bar_format": line, "file": io.StringIO(), "mininterval": 1}
-            )
+            line = "{n_fmt}B of {total_fmt}B, {rate_fmt}, {remaining} left"
+            options.update(bar_format=line, file=io.StringIO(), mininterval=1)
+            super().__init__(**options)
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            report(str(self))
+            report(f"Downloading {name}: {self}")
 
     return Progress

@@ -1,4 +1,4 @@
-"""Writes an ONNX graph whose weights go to disk as they come, so that they never add up in memory."""
+"""Writes an ONNX graph whose weights go to disk as they come, and never add up in memory."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

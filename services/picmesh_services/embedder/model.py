@@ -16,7 +16,7 @@ SPACE = f"{REPOSITORY}@{SHA256[WEIGHTS][:12]}"
 
 # Raise a precision's number with any change to its graphs, or to the files in data/ that they are
 # built from. It names the cached graphs, and has every picture encoded again.
-REVISIONS: dict[Precision, int] = {"fast": 2, "exact": 1}
+REVISIONS: dict[Precision, int] = {"fast": 3, "exact": 1}
 
 # Both towers have the same shape.
 LAYERS = 12

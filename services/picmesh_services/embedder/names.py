@@ -1,7 +1,7 @@
 """Tells names from ordinary words, in any case and many languages, from what the model has anyway.
 
-The token table knows what a word's pieces mean. The vocabulary is in order of frequency, so it knows
-whether the word is usual, and whether it usually has a capital. A linear classifier joins the two.
+The token table knows what a word's pieces mean. The vocabulary is in order of frequency, so it
+knows whether the word is usual, and if it mostly has a capital. A linear classifier uses both.
 """
 
 from pathlib import Path

@@ -5,9 +5,7 @@ from pydantic import Field
 from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, Description, Space
 from picmesh_services.embedder.model import REVISIONS, SPACE, WIDTH, Precision
-
-# Measured by benchmarks/encoder.py; see docs/encoder.md.
-ALIKE = 0.7
+from picmesh_services.embedder.thresholds import ALIKE
 
 
 class EmbedderPlugin(Plugin):

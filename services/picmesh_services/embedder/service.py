@@ -12,6 +12,7 @@ from picmesh_services.embedder.encoders import ImageEncoder, TextEncoder, prepar
 from picmesh_services.embedder.model import SPACE, Precision
 from picmesh_services.embedder.names import NameFinder
 from picmesh_services.embedder.runtime import CPU, best_provider
+from picmesh_services.embedder.thresholds import good
 
 
 class Embedder(Service):
@@ -35,9 +36,8 @@ class Embedder(Service):
         return Output(vector=pack(self._image(preview), SPACE))
 
     def interpret(self, clause: Clause) -> Interpretation:
-        vector = self._text(clause.text)
         return Interpretation(
-            vector=pack(vector, SPACE),
-            good=0.07,
+            vector=pack(self._text(clause.text), SPACE),
+            good=good(len(self._text.vocabulary.pieces(clause.text.lower()))),
             names=self._names(clause.text),
         )

@@ -1,11 +1,11 @@
 """SigLIP 2's image and text towers, written as ONNX graphs straight from the weights."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from picmesh_services.embedder import merging
+from picmesh_services.embedder import merging, salience
 from picmesh_services.embedder.graph import Graph, ints
 from picmesh_services.embedder.model import (
     GRID,
@@ -19,6 +19,7 @@ from picmesh_services.embedder.model import (
     WIDTH,
 )
 from picmesh_services.embedder.quantization import Spread
+from picmesh_services.embedder.salience import Salience
 from picmesh_services.embedder.transformer import Transformer, gelu, linear, norm
 from picmesh_services.embedder.weights import Affine, Weights
 
@@ -34,8 +35,8 @@ class Recipe:
     """The input of each linear layer on sample data. Given these, the layers work in integers."""
     merges: Mapping[int, int] = field(default_factory=dict)
     """How many tokens to merge away in each layer."""
-    correction: Affine | None = None
-    """A last linear step, fitted to undo what the others do to the vector."""
+    saliences: Sequence[Salience] = ()
+    """One for each layer. Merging needs them."""
 
 
 def image_tower(graph: Graph, weights: Weights, recipe: Recipe) -> dict[str, str]:
@@ -49,17 +50,18 @@ def image_tower(graph: Graph, weights: Weights, recipe: Recipe) -> dict[str, str
     count, sizes = PATCHES, graph.op("Identity", np.ones((PATCHES, 1), np.float32))
     bias = None
     for index in range(LAYERS):
-        tokens, keys, attention = layers.attend(index, tokens, bias=bias)
+        layer = layers.attend(index, tokens, bias=bias)
+        tokens = layer.tokens
         if merges := recipe.merges.get(index):
-            plan = merging.plan(graph, keys, merging.mass(graph, attention, sizes), count, merges)
+            points = salience.features(graph, layer, recipe.saliences[index])
+            mass = salience.mass(graph, layer, sizes, recipe.saliences[index])
+            plan = merging.plan(graph, points, mass, count, merges)
             tokens, sizes = merging.merge(graph, plan, tokens, sizes)
             bias = merging.attention_bias(graph, sizes, _SIZE_POWER)
             count -= merges
         tokens = layers.feed_forward(index, tokens)
     tokens = norm(graph, tokens, tower.layer("post_layernorm"))
     vector = _pool(graph, tower.under("head"), tokens, merging.attention_bias(graph, sizes, 1))
-    if recipe.correction:
-        vector = linear(graph, graph.op("LpNormalization", vector), recipe.correction)
     return {"vector": vector, **layers.inputs}
 
 

@@ -18,7 +18,7 @@ class Vocabulary:
 
     def pieces(self, text: str) -> list[int]:
         """The ids of the pieces that spell `text`. Commoner pieces have lower ids."""
-        return self._tokenizer.encode(text)
+        return list(self._tokenizer.encode(text))
 
     def sequence(self, text: str) -> list[int]:
         """The model's input: `text` in lower case, cut to fit, its end mark, and padding."""

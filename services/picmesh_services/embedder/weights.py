@@ -12,14 +12,10 @@ Floats = NDArray[np.float32]
 
 
 class Affine(NamedTuple):
-    """`x @ weight + bias` for a weight of shape (inputs, outputs); `x * weight + bias` in a norm."""
+    """`x @ weight + bias`, with weight (inputs, outputs). In a norm, `x * weight + bias`."""
 
     weight: Floats
     bias: Floats
-
-    def then(self, other: "Affine") -> "Affine":
-        """The one linear layer that does the work of these two in turn."""
-        return Affine(self.weight @ other.weight, self.bias @ other.weight + other.bias)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,36 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+from picmesh_services.embedder.cache import built_once
+
+KILLED = """
+import os, pathlib, sys
+from picmesh_services.embedder.cache import built_once
+built_once(pathlib.Path(sys.argv[1]), lambda draft: ((draft / "half").touch(), os._exit(9)))
+"""
+
+
+def test_many_callers_share_one_build(tmp_path):
+    builds, start = [], Barrier(8)
+
+    def build(draft):
+        builds.append(draft)
+        (draft / "graph").write_text("whole")
+
+    def load(_):
+        start.wait()
+        return (built_once(tmp_path / "model", build) / "graph").read_text()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(load, range(8))) == {"whole"}
+    assert len(builds) == 1
+
+
+def test_a_killed_build_leaves_nothing_in_the_way(tmp_path):
+    folder = tmp_path / "model"
+    assert subprocess.run([sys.executable, "-c", KILLED, folder]).returncode == 9
+    assert not folder.exists()
+    built_once(folder, lambda draft: (draft / "graph").touch())
+    assert [path.name for path in folder.iterdir()] == ["graph"]
