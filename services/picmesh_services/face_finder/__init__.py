@@ -1,0 +1,1 @@
+"""Finds faces, and says how closely a portrait is framed. It identifies nobody."""
