@@ -10,6 +10,7 @@ from picmesh.errors import PicmeshError
 from picmesh_gateway.catalog.locks import Check, Held
 from picmesh_gateway.combiner.combiner import Combiner
 from picmesh_gateway.combiner.sweeping import sweep
+from picmesh_gateway.crawl.driver import Driver
 from picmesh_gateway.ingest.watching import Watcher
 from picmesh_gateway.library import Job, Library
 from picmesh_gateway.transport.choice import open_queue
@@ -54,10 +55,18 @@ def _watching(library: Library, still_locked: Check) -> Steps:
             yield 0
 
 
+def _crawling(library: Library, still_locked: Check) -> Steps:
+    with closing(Driver(library)) as driver:
+        while True:
+            still_locked()
+            yield driver.step()
+
+
 _BODIES: dict[Job, Callable[[Library, Check], Steps]] = {
     "combiner": _combining,
     "indexer": _indexing,
     "watcher": _watching,
+    "crawler": _crawling,
 }
 
 

@@ -9,7 +9,7 @@ from picmesh.settings import Settings
 from picmesh_gateway.catalog.database import CATALOG_FILE, Catalog
 from picmesh_gateway.catalog.locks import Check, advisory_lock, file_lock
 
-Job = Literal["combiner", "indexer", "watcher", "sweeper"]
+Job = Literal["combiner", "indexer", "watcher", "crawler", "sweeper"]
 
 
 class Library:

@@ -14,7 +14,7 @@ from picmesh_gateway.transport.choice import open_caller
 
 JOBS_OF_ROLE: dict[str, tuple[Job, ...]] = {
     "api": (),
-    "combiner": ("combiner", "watcher"),
+    "combiner": ("combiner", "watcher", "crawler"),
     "indexer": ("indexer",),
 }
 

@@ -10,6 +10,8 @@ from picmesh_gateway.catalog.images import count_decoded, count_pending
 from picmesh_gateway.catalog.schema import Stage, images, occurrences, tasks
 from picmesh_gateway.catalog.schema import services as services_table
 from picmesh_gateway.catalog.work import FAILED
+from picmesh_gateway.crawl import sites
+from picmesh_gateway.crawl.progress import site_status
 from picmesh_gateway.library import Library
 from picmesh_gateway.views import Problem, ServiceStatus, Status
 
@@ -39,6 +41,7 @@ def library_status(library: Library) -> Status:
             seconds_left=rate and round(pending / rate),
             services=_services(connection),
             sources={display(source): cause for source, cause in sources.load(connection).items()},
+            sites=[site_status(connection, site).model_dump() for site in sites.load(connection)],
             failures=[
                 Problem(location=display(location), id=image_id, service=service, cause=cause)
                 for location, image_id, service, cause in problems

@@ -38,7 +38,7 @@ def edit(
 
 
 def remove(
-    targets: Annotated[list[str], typer.Argument(help="Folders, files, ids or caption tables.")],
+    targets: Annotated[list[str], typer.Argument(help="Folders, files, URLs, ids or tables.")],
     library: LibraryOption = None,
 ) -> None:
     """Take things out of the library. Originals are not touched."""

@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 
 from picmesh.errors import PicmeshError
+from picmesh_gateway.crawl import routes as site_routes
 from picmesh_gateway.http import image_routes, operations, search_routes
 from picmesh_gateway.http.context import Gateway
 from picmesh_gateway.http.errors import explain, explain_invalid
@@ -31,6 +32,7 @@ def create_app(library: Library, caller: Caller, *, api: bool = True) -> FastAPI
     if api:
         app.include_router(search_routes.router, prefix=API)
         app.include_router(image_routes.router, prefix=API)
+        app.include_router(site_routes.router, prefix=API)
         app.include_router(pages.router)
         app.mount("/static", pages.static_files)
     app.add_exception_handler(PicmeshError, explain)

@@ -24,15 +24,43 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16picmesh/v1/crawl.proto\x12\npicmesh.v1\"\x0e\n\x0c\x43rawlRequest\"\x0c\n\nCrawlReplyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16picmesh/v1/crawl.proto\x12\npicmesh.v1\"X\n\x0c\x43rawlRequest\x12!\n\x06visits\x18\x01 \x03(\x0b\x32\x11.picmesh.v1.Visit\x12\x14\n\x0cstart_within\x18\x02 \x01(\x02\x12\x0f\n\x07\x63ut_off\x18\x03 \x01(\x02\"6\n\nCrawlReply\x12(\n\x07reports\x18\x01 \x03(\x0b\x32\x17.picmesh.v1.VisitReport\"\x80\x02\n\x05Visit\x12\x0e\n\x06origin\x18\x01 \x01(\t\x12\"\n\x07\x66\x65tches\x18\x02 \x03(\x0b\x32\x11.picmesh.v1.Fetch\x12\x13\n\x06robots\x18\x03 \x01(\tH\x00\x88\x01\x01\x12/\n\x07headers\x18\x04 \x03(\x0b\x32\x1e.picmesh.v1.Visit.HeadersEntry\x12\x15\n\rprivate_hosts\x18\x05 \x03(\t\x12\x0c\n\x04wait\x18\x06 \x01(\x02\x12\r\n\x05\x64\x65lay\x18\x07 \x01(\x02\x12\x0e\n\x06\x62udget\x18\x08 \x01(\x04\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07_robots\"\xc2\x01\n\x05\x46\x65tch\x12\x0b\n\x03url\x18\x01 \x01(\t\x12$\n\x04want\x18\x02 \x01(\x0e\x32\x16.picmesh.v1.Fetch.Want\x12*\n\nvalidators\x18\x03 \x01(\x0b\x32\x16.picmesh.v1.Validators\"Z\n\x04Want\x12\x14\n\x10WANT_UNSPECIFIED\x10\x00\x12\x10\n\x0cWANT_PICTURE\x10\x01\x12\x18\n\x14WANT_PAGE_OR_PICTURE\x10\x02\x12\x10\n\x0cWANT_SITEMAP\x10\x03\"1\n\nValidators\x12\x0c\n\x04\x65tag\x18\x01 \x01(\t\x12\x15\n\rlast_modified\x18\x02 \x01(\t\"\xa9\x01\n\x0bVisitReport\x12$\n\x07\x66\x65tched\x18\x01 \x03(\x0b\x32\x13.picmesh.v1.Fetched\x12\x13\n\x06robots\x18\x02 \x01(\tH\x00\x88\x01\x01\x12#\n\x06\x62\x61rred\x18\x03 \x01(\x0b\x32\x13.picmesh.v1.Fetched\x12\x10\n\x08sitemaps\x18\x04 \x03(\t\x12\x0c\n\x04wait\x18\x05 \x01(\x02\x12\x0f\n\x07slowest\x18\x06 \x01(\x02\x42\t\n\x07_robots\"\x9b\x04\n\x07\x46\x65tched\x12\x0b\n\x03url\x18\x01 \x01(\t\x12,\n\x07outcome\x18\x02 \x01(\x0e\x32\x1b.picmesh.v1.Fetched.Outcome\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x10\n\x08location\x18\x04 \x01(\t\x12*\n\nvalidators\x18\x05 \x01(\x0b\x32\x16.picmesh.v1.Validators\x12\x10\n\x08received\x18\x06 \x01(\x04\x12#\n\x04page\x18\x07 \x01(\x0b\x32\x13.picmesh.v1.WebPageH\x00\x12#\n\x04\x66ile\x18\x08 \x01(\x0b\x32\x13.picmesh.v1.WebFileH\x00\"\x9e\x02\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x10\n\x0cOUTCOME_READ\x10\x01\x12\x15\n\x11OUTCOME_UNCHANGED\x10\x02\x12\x11\n\rOUTCOME_MOVED\x10\x03\x12\x14\n\x10OUTCOME_DIVERTED\x10\x04\x12\x13\n\x0fOUTCOME_NOTHING\x10\x05\x12\x12\n\x0eOUTCOME_DENIED\x10\x06\x12\x13\n\x0fOUTCOME_PRIVATE\x10\x07\x12\x18\n\x14OUTCOME_SERVER_ERROR\x10\x08\x12\x10\n\x0cOUTCOME_BUSY\x10\t\x12\x15\n\x11OUTCOME_NO_ANSWER\x10\n\x12\x15\n\x11OUTCOME_TIMED_OUT\x10\x0b\x12\x10\n\x0cOUTCOME_LOST\x10\x0c\x42\t\n\x07\x63ontent\"\x8d\x01\n\x07WebPage\x12\r\n\x05title\x18\x01 \x01(\t\x12\"\n\x05links\x18\x02 \x03(\x0b\x32\x13.picmesh.v1.WebLink\x12(\n\x08pictures\x18\x03 \x03(\x0b\x32\x16.picmesh.v1.WebPicture\x12\x10\n\x08sitemaps\x18\x04 \x03(\t\x12\x13\n\x0bno_pictures\x18\x05 \x01(\x08\"N\n\x07WebLink\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\x08pictures\x18\x03 \x03(\x0b\x32\x16.picmesh.v1.WebPicture\"_\n\nWebPicture\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\"\n\x05texts\x18\x02 \x03(\x0b\x32\x13.picmesh.v1.WebText\x12\r\n\x05shown\x18\x03 \x01(\x08\x12\x11\n\timage_map\x18\x04 \x01(\x08\"\'\n\x07WebText\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\":\n\x07WebFile\x12\x0c\n\x04\x62lob\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\x12\x13\n\x0b\x63olor_depth\x18\x03 \x01(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'picmesh.v1.crawl_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_VISIT_HEADERSENTRY']._loaded_options = None
+  _globals['_VISIT_HEADERSENTRY']._serialized_options = b'8\001'
   _globals['_CRAWLREQUEST']._serialized_start=38
-  _globals['_CRAWLREQUEST']._serialized_end=52
-  _globals['_CRAWLREPLY']._serialized_start=54
-  _globals['_CRAWLREPLY']._serialized_end=66
+  _globals['_CRAWLREQUEST']._serialized_end=126
+  _globals['_CRAWLREPLY']._serialized_start=128
+  _globals['_CRAWLREPLY']._serialized_end=182
+  _globals['_VISIT']._serialized_start=185
+  _globals['_VISIT']._serialized_end=441
+  _globals['_VISIT_HEADERSENTRY']._serialized_start=384
+  _globals['_VISIT_HEADERSENTRY']._serialized_end=430
+  _globals['_FETCH']._serialized_start=444
+  _globals['_FETCH']._serialized_end=638
+  _globals['_FETCH_WANT']._serialized_start=548
+  _globals['_FETCH_WANT']._serialized_end=638
+  _globals['_VALIDATORS']._serialized_start=640
+  _globals['_VALIDATORS']._serialized_end=689
+  _globals['_VISITREPORT']._serialized_start=692
+  _globals['_VISITREPORT']._serialized_end=861
+  _globals['_FETCHED']._serialized_start=864
+  _globals['_FETCHED']._serialized_end=1403
+  _globals['_FETCHED_OUTCOME']._serialized_start=1106
+  _globals['_FETCHED_OUTCOME']._serialized_end=1392
+  _globals['_WEBPAGE']._serialized_start=1406
+  _globals['_WEBPAGE']._serialized_end=1547
+  _globals['_WEBLINK']._serialized_start=1549
+  _globals['_WEBLINK']._serialized_end=1627
+  _globals['_WEBPICTURE']._serialized_start=1629
+  _globals['_WEBPICTURE']._serialized_end=1724
+  _globals['_WEBTEXT']._serialized_start=1726
+  _globals['_WEBTEXT']._serialized_end=1765
+  _globals['_WEBFILE']._serialized_start=1767
+  _globals['_WEBFILE']._serialized_end=1825
 # @@protoc_insertion_point(module_scope)

@@ -1,0 +1,1 @@
+"""The crawler: fetches pages and pictures, and reads the words around each (WebSeer)."""
