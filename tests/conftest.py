@@ -43,7 +43,7 @@ def samples(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    """Headless Chromium. While it lasts, Playwright's event loop keeps `asyncio.run` from working."""
+    """Headless Chromium. While it lasts, Playwright's event loop rules out `asyncio.run`."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "Chromium is missing: run scripts/install-test-tools"
     with (

@@ -123,7 +123,7 @@ class Server(httpx.Client):
 
 
 class InProcess:
-    """A library in this process, which spares each step the seconds that a command takes to start."""
+    """A library in this process, which spares each step the seconds a command takes to start."""
 
     def __init__(self, folder, services=("decoder",), **settings):
         self.library = Library(Settings(library=folder, services=frozenset(services), **settings))

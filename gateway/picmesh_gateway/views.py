@@ -45,6 +45,10 @@ class Hit(Summary):
     copies: int = Field(description="In how many other places it, or a near copy, was found.")
 
 
+class Copy(Summary):
+    size: int = Field(description="Of the file, in bytes.")
+
+
 class Answer(BaseModel):
     hits: list[Hit]
     total: int = Field(description="How many hits can be paged through, weak ones included.")

@@ -17,7 +17,7 @@ def service(name, required=(), optional=(), version="1", state=State.READY):
 
 
 def run(record, *services, failing=(), digest=lambda name, key: key):
-    """Play the combiner's part until nothing is owed. Returns the services in the order they ran."""
+    """Play the combiner's part until nothing is owed. Returns the services in the order run."""
     steps = order_steps({known.description.name: known for known in (DECODER, *services)})
     ran = []
     while owed := {n: key for n, key in plan(steps, record).items() if n not in record.tasks}:

@@ -43,7 +43,7 @@ def shown(answer):
     return [list(CAPTIONS)[int(name[0])] for name in names(answer)]
 
 
-@pytest.mark.parametrize("frame", ["{}", "{} with a tabby cat looking at the camera"])
+@pytest.mark.parametrize("frame", ["{}", "a tabby cat {} looking at the camera"])
 @pytest.mark.parametrize(
     ("name", "sample"),
     [

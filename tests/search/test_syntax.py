@@ -129,8 +129,10 @@ def test_tokens_ignore_the_normal_form_and_hold_no_separator(text):
 
 
 def test_names_are_runs_of_capitals_and_numbers():
-    found = set(names_in("Dogs meet Mr. Brown's friend Rose Baker, 1987.12.4. Later 2 left."))
-    assert found == {"mr_brown", "rose_baker", "1987_12_4"}
+    found = set(
+        names_in("Dogs meet Mr. Brown's friend Rose Baker, 1987.12.4. Later Two left, 2 stayed.")
+    )
+    assert found == {"mr_brown", "rose_baker", "1987_12_4", "later_two"}
 
 
 @given(st.binary(min_size=1).filter(lambda name: b"/" not in name))

@@ -1,11 +1,19 @@
 """Groups of near copies. Each member names the group's best picture, which names itself."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
 
 from sqlalchemy import Connection, func, select
 
+from picmesh_gateway.catalog.database import batches
 from picmesh_gateway.catalog.records import Record
-from picmesh_gateway.catalog.schema import images
+from picmesh_gateway.catalog.schema import images, occurrences
+
+_PRESENT = (
+    select(occurrences.c.location)
+    .where(occurrences.c.file_id == images.c.file_id, ~occurrences.c.removed)
+    .exists()
+)
 
 
 def count_others(connection: Connection, pictures: Iterable[Record]) -> dict[str, int]:
@@ -23,3 +31,47 @@ def group_members(connection: Connection, best: str) -> list[str]:
     """The best first."""
     query = select(images.c.id).where(images.c.best_copy == best)
     return list(connection.scalars(query.order_by(images.c.id != best, images.c.id)))
+
+
+def every_group(connection: Connection) -> Iterator[list[str]]:
+    """The ids in each group, the best first. Exact copies are one picture: a group of one."""
+    repeated = (
+        select(occurrences.c.file_id)
+        .where(occurrences.c.original.is_not(None), ~occurrences.c.removed)
+        .group_by(occurrences.c.file_id)
+        .having(func.count() > 1)
+    )
+    group = func.coalesce(images.c.best_copy, images.c.id)
+    query = select(group, images.c.id).where(
+        images.c.best_copy.is_not(None) | (images.c.id.in_(repeated) & (images.c.preview > ""))
+    )
+    rows = connection.execute(query.order_by(group, images.c.id != group, images.c.id))
+    return ([row.id for row in members] for _, members in groupby(rows, key=lambda row: row[0]))
+
+
+def unsettled(connection: Connection, image_ids: Collection[str]) -> list[str]:
+    """Those that can be found and have not been filed, or the reverse."""
+    query = select(images.c.id).where(images.c.id.in_(image_ids), images.c.preview > "")
+    return list(connection.scalars(query.where(images.c.middle.is_(None) == _PRESENT)))
+
+
+def middles(connection: Connection) -> Iterator[tuple[str, bytes]]:
+    rows = connection.execute(select(images.c.id, images.c.middle).where(images.c.middle != b""))
+    return ((row.id, row.middle) for row in rows)
+
+
+def standing(connection: Connection, ids: Collection[str]) -> dict[str, tuple[str, str | None]]:
+    """The preview and the group of each of these that is still in the library."""
+    rows = connection.execute(select(images).where(images.c.id.in_(ids), _PRESENT))
+    return {row.id: (row.preview, row.best_copy) for row in rows}
+
+
+def groups_of(connection: Connection, ids: Collection[str]) -> dict[str, str | None]:
+    """The group of each of these, and of all that share one with them."""
+    found: dict[str, str | None] = {}
+    for batch in batches(ids):
+        theirs = select(images.c.best_copy).where(images.c.id.in_(batch))
+        chosen = images.c.id.in_(batch) | images.c.best_copy.in_(theirs)
+        rows = connection.execute(select(images.c.id, images.c.best_copy).where(chosen))
+        found |= {row.id: row.best_copy for row in rows}
+    return found

@@ -95,6 +95,12 @@ def advance(connection: Connection, stages: Mapping[str, Stage]) -> None:
         connection.execute(update.values(staged_at=time.time()), rows)
 
 
+def set_column(connection: Connection, column: str, values: Mapping[str, object]) -> None:
+    """Give each image, by its id, its own value."""
+    if rows := [{"image": image_id, column: value} for image_id, value in values.items()]:
+        connection.execute(images.update().where(images.c.id == bindparam("image")), rows)
+
+
 def resolve(connection: Connection, prefix: str) -> str:
     """The id that starts with `prefix`, of at least eight digits."""
     found: list[str] = []

@@ -64,7 +64,8 @@ def at(connection: Connection, locations: Iterable[str]) -> dict[str, Occurrence
 
 def in_folder(connection: Connection, folder: str, starting: str = "") -> list[Occurrence]:
     """Those directly in `folder`, whose location has the prefix `starting`."""
-    prefixed = occurrences.c.location.between(starting, starting + "\U0010ffff")
+    location = occurrences.c.location  # not BETWEEN, in which PostgreSQL takes no collation
+    prefixed = (location >= starting) & (location <= starting + "\U0010ffff")
     return list(_where(connection, occurrences.c.folder == folder, *[prefixed] * bool(starting)))
 
 

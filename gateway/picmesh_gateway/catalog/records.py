@@ -66,6 +66,11 @@ class Record:
         return bool(self.preview and self.occurrences)
 
     @property
+    def places(self) -> set[str]:
+        """Where its file is: more than one place means exact copies."""
+        return {occurrence.place for occurrence in self.occurrences if occurrence.original}
+
+    @property
     def failures(self) -> dict[str, str]:
         return {service: owed.cause or "" for service, owed in self.tasks.items() if owed.failed}
 
@@ -96,6 +101,10 @@ class Record:
 
     def values(self, field: str) -> list[str]:
         return [text.value for text in self.texts if text.field == field]
+
+    def tags(self, field: str) -> list[str]:
+        outputs = (stored.output for stored in self.results.values())
+        return [tag.value for output in outputs for tag in output.tags if tag.field == field]
 
     def first(self, field: str) -> str | None:
         return next(iter(self.values(field)), None)

@@ -71,6 +71,8 @@ images = Table(
     Column("part", Integer, nullable=False),
     Column("size", BigInteger, nullable=False),
     Column("preview", String, index=True),  # a blob's name, once the picture is decoded
+    # What near copies know it by. Null until it has been looked at, and empty if it is plain.
+    Column("middle", LargeBinary),
     Column("best_copy", String, index=True),  # of its group of near copies, if it is in one
     Column("stage", String, nullable=False),
     Column("staged_at", Double, nullable=False),

@@ -60,12 +60,6 @@ def store(connection: Connection, delivered: Mapping[Slot, Stored]) -> None:
     cancel(connection, delivered)
 
 
-def set_previews(connection: Connection, previews: Mapping[str, str]) -> None:
-    if previews:
-        update = images_table.update().where(images_table.c.id == bindparam("image"))
-        connection.execute(update, [{"image": i, "preview": name} for i, name in previews.items()])
-
-
 def fail(connection: Connection, result: Result, earlier_attempts: int) -> None:
     """Put the task off, or give it up if it cannot succeed or has used its tries."""
     kind = result.failure.kind

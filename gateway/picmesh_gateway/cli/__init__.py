@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from picmesh.errors import BadInput, PicmeshError
-from picmesh_gateway.cli import indexing, querying, serving, teaching, upkeep
+from picmesh_gateway.cli import crawling, indexing, querying, serving, teaching, upkeep
 from picmesh_gateway.cli.terminal import note
 
 app = typer.Typer(
@@ -23,13 +23,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 command: Callable[..., None]
-for command in (serving.demo, serving.serve, indexing.index):
+for command in (serving.demo, serving.serve, indexing.index, crawling.crawl):
     app.command()(command)
 # A query may begin with a negated word, which looks like an option.
 for command in (querying.search, querying.export):
     app.command(context_settings={"ignore_unknown_options": True})(command)
 for command in (
     querying.show,
+    querying.duplicates,
     querying.status,
     teaching.teach,
     upkeep.edit,

@@ -1,4 +1,4 @@
-"""`search`, `export`, `show` and `status`."""
+"""`search`, `export`, `show`, `duplicates` and `status`."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -62,16 +62,27 @@ def export(
         Literal["jsonl", "csv"] | None,
         typer.Option("--format", help="Default: by the file's extension, or jsonl."),
     ] = None,
+    sidecars: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Instead, write suggested keywords there as XMP files."
+        ),
+    ] = None,
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the records of all good matches, or of the whole library."""
     from picmesh_gateway.export import write_json_lines, write_table
+    from picmesh_gateway.suggestions import write_sidecars
 
     by_name = "csv" if output and output.suffix.lower() == ".csv" and not as_json else "jsonl"
     as_table = (file_format or by_name) == "csv"
     with open_library(library) as opened:
         ids = _ask(opened, lambda searcher: searcher.every_match(_joined(query)))
+        if sidecars:
+            count = write_sidecars(opened, ids, "concept", sidecars)
+            say(f"Wrote {count:,} sidecars to {sidecars}.")
+            return
         # Excel takes a table for UTF-8 only if it starts with a byte order mark.
         with _writing(output, "utf-8-sig" if as_table and output else "utf-8") as out:
             (write_table if as_table else write_json_lines)(opened, ids, out)
@@ -103,6 +114,23 @@ def show(
     width = max(len(label) for label, _ in lines)
     for label, value in lines:
         say(f"{label:<{width}}  {value}")
+
+
+def duplicates(library: LibraryOption = None, as_json: JsonOption = False) -> None:
+    """List the groups of exact and near copies, each with its largest picture first."""
+    from picmesh_gateway.copies.listing import duplicate_groups
+
+    with open_library(library) as opened:
+        groups = duplicate_groups(opened)
+        if as_json:
+            say_json({"groups": [[copy.model_dump() for copy in group] for group in groups]})
+            return
+        for group in groups:
+            for copy in group:
+                for location in copy.locations:
+                    measures = f"{copy.width}x{copy.height}"
+                    say(f"{copy.id[:12]}  {measures:>11}  {copy.size:>11,} B  {location}")
+            say()
 
 
 def status(library: LibraryOption = None, as_json: JsonOption = False) -> None:
@@ -167,7 +195,8 @@ def _print_answer(answer: dict[str, Any]) -> None:
             weak_so_far = True
             say("-- weak matches --")
         page = f" (page {hit['part'] + 1})" if hit["part"] else ""
-        say(f"{hit['score']:6.3f}  {hit['id'][:12]}  {hit['locations'][0]}{page}")
+        copies = f" (copies: {hit['copies']:,})" if hit["copies"] else ""
+        say(f"{hit['score']:6.3f}  {hit['id'][:12]}  {hit['locations'][0]}{page}{copies}")
         for line in filter(None, [(hit["caption"] or "")[:200], "; ".join(hit["why"])]):
             say(" " * 8 + line)
     for field, counts in (answer["facets"] or {}).items():

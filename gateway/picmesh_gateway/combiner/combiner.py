@@ -100,7 +100,7 @@ class Combiner:
                 if record.part == 0 and (parts := result.output.picture.parts) > 1:
                     images.add(connection, {record.file_id: record.size}, range(parts))
             work.store(connection, delivered)
-            work.set_previews(connection, previews)
+            images.set_column(connection, "preview", previews)
             for name, batch in by_service.items():
                 failures = sum(result.HasField("failure") for result in batch)
                 seconds = sum(result.seconds for result in batch if 0 < result.seconds < 1e6)

@@ -13,6 +13,7 @@ from picmesh_gateway.catalog import images, notes, occurrences, records, service
 from picmesh_gateway.catalog.locks import Check
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.schema import Stage
+from picmesh_gateway.copies.grouping import Grouper
 from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.rows import Layout, number_fields
 from picmesh_gateway.index.store import (
@@ -27,7 +28,7 @@ from picmesh_gateway.library import Library
 
 log = logging.getLogger(__name__)
 
-BATCH = 2000
+BATCH = 1000
 COMMITS_BEFORE_UPKEEP = 32
 QUIET_SECONDS = 5
 TIME_SHARE = 0.02  # of one core, while services still need the processor
@@ -39,6 +40,7 @@ class Indexer:
         self._settings = library.settings
         self._database = connect(library.settings)
         self._still_locked = still_locked
+        self._grouper = Grouper(library)
         self._writer: TableWriter | None = None
         self._rest_until = 0.0
         self._upkeep_at = math.inf
@@ -114,6 +116,7 @@ class Indexer:
             raise
 
     def _update(self, writer: TableWriter, image_ids: Sequence[str]) -> None:
+        self._grouper.update(image_ids)
         with self._catalog.read() as connection:
             found = records.load(connection, image_ids).values()
             roots = list(sources.load(connection))
@@ -160,6 +163,8 @@ def _settle(connection: Connection, indexed: Collection[Record]) -> None:
     revisions = images.revisions(connection, [record.id for record in indexed])
     stages = {}
     for record in (record for record in indexed if revisions.get(record.id) == record.revision):
+        if record.stage != Stage.INDEX:
+            continue  # it changed just before it was read, and has yet to be planned
         stage = stages[record.id] = _stage_after_indexing(record)
         if stage in (Stage.DONE, Stage.FAILED) and record.part == 0:
             kind = Event.KIND_INDEXED if stage == Stage.DONE else Event.KIND_FAILED

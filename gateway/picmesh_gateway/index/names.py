@@ -10,7 +10,7 @@ from picmesh.words import tokens
 MAX_NAME_WORDS = 4
 
 _CAMEL_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
-_SENTENCE_END = regex.compile(r"(?<=\p{L}{4})[.!?]\s|\n")
+_SENTENCE_END = regex.compile(r"(?<!\b\p{Lu}\p{L}{0,2})[.!?]\s|\n")  # but not "Mr. " or "J. "
 _CLAUSE_END = regex.compile(r"[,;:()\[\]\"]")
 
 
@@ -32,7 +32,7 @@ def name_token(words: Sequence[str]) -> str:
 
 
 def names_in(text: str) -> Iterator[str]:
-    """A `name_token` for each catalogue number and each run of capitalised words."""
+    """A `name_token` for each catalogue number and each run of several capitalised words."""
     yield from (name_token([word]) for word in text.split() if is_code(word))
     for sentence in _SENTENCE_END.split(text):
         opening = True
@@ -41,6 +41,6 @@ def names_in(text: str) -> Iterator[str]:
                 run = [word.removesuffix("'s").removesuffix("’s") for word in group]
                 if capitalised:
                     # A sentence's first word is capitalised whether or not it is part of a name.
-                    runs = [run[1:], run if len(run) > 1 else []] if opening else [run]
-                    yield from (name_token(r) for r in runs if 0 < len(r) <= MAX_NAME_WORDS)
+                    runs = [run[1:], run] if opening else [run]
+                    yield from (name_token(r) for r in runs if 1 < len(r) <= MAX_NAME_WORDS)
                 opening = False

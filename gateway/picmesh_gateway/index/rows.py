@@ -27,7 +27,8 @@ FILE_NAME, FOLDER_NAME, IMPLIED = "file name", "folder", "implied"
 HAS_VECTOR, HAS_COPIES, LESSER_COPY = "?vector", "?copies", "?lesser"
 VALUE_MARK = "\x1f"
 MAX_VALUE_CHARACTERS = 200
-_NOT_WORDS = {"gps", "date"}  # their digits would match by accident; filters reach them
+# These would match by accident, and only filters reach them.
+_NOT_WORDS = {"gps", "date", "usage", "color_depth"}
 
 
 @dataclass(frozen=True)

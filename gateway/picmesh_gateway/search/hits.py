@@ -34,7 +34,7 @@ def make_hit(
         score=round(scored.score, 5),
         weak=scored.weak,
         why=why + [f"passes {written}" for written in plan.filters],
-        copies=near_copies + len({o.place for o in record.occurrences if o.original}) - 1,
+        copies=near_copies + max(len(record.places) - 1, 0),
     )
 
 

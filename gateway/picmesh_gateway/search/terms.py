@@ -30,14 +30,16 @@ def find_terms(text: str, known_names: Iterable[str] = ()) -> Terms:
     runs = [tokens(word) or tokens(whole) for word, whole in zip(bare, words, strict=True)]
     telling = [run for run in runs if not STOP_WORDS.issuperset(run)]
     codes = [word for word in words if is_code(word)]
-    rare = dict.fromkeys(tuple(tokens(word)) for word in (*codes, *known_names))
-    # In a query that is not all capitals, one in mid-sentence is meant.
-    capitalised = [word for word in bare[1:] if word[:1].isupper() and not text.isupper()]
-    alone = {name_token([word]) for word in (*codes, *capitalised)}
+    # A capital in mid-sentence is meant, unless most of the words have one.
+    capitalised = [word for word in bare[1:] if word[:1].isupper()]
+    meant = capitalised if 2 * len(capitalised) <= len(bare) else []
+    # A lone word may be a name too, so "Browning" as written goes before "brown".
+    lone = bare if len(bare) == 1 else []
+    rare = dict.fromkeys(tuple(tokens(word)) for word in (*codes, *known_names, *meant, *lone))
     return Terms(
         telling or runs,
-        [list(run) for run in rare if run][:MAX_RARE_WORDS],
-        (alone | _stretches(bare)) - STOP_WORDS,
+        [list(run) for run in rare if not STOP_WORDS.issuperset(run)][:MAX_RARE_WORDS],
+        {name_token([code]) for code in codes} | _stretches(bare),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from picmesh.errors import TooLarge
+from picmesh.fingerprints import fingerprint
 from picmesh.pixel_sample import pack_tiles, take_tiles
 from picmesh.plugin import Service
 from picmesh.v1.sample_pb2 import PixelSample
@@ -68,6 +69,7 @@ def _output(decoded: Decoded) -> Output:
             media_type=FORMATS[decoded.format].media_type,
             parts=decoded.pages,
             preview=jpeg,
+            fingerprint=fingerprint(jpeg),
         ),
         numbers={"width": width, "height": height, "megapixels": width * height / 1e6},
         tags=[
