@@ -45,9 +45,6 @@ class Encoders:
     def texts(self, name: str, texts: Sequence[str]) -> Vectors:
         return self._keep(name, self.text, texts)
 
-    def thresholds(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        return np.array([good(len(self.text.vocabulary.pieces(text.lower()))) for text in texts])
-
     def _keep(self, name: str, encode: Callable[[Any], Vectors], inputs: Sequence[Any]) -> Vectors:
         path = self._kept / f"{name}.npy"
         if not path.exists():
@@ -67,6 +64,10 @@ def speed(
 
     times = np.median([[milliseconds(fast, x), milliseconds(exact, x)] for x in inputs], axis=0)
     return {"fast ms": times[0], "exact ms": times[1], "ratio": times[0] / times[1]}
+
+
+def thresholds(texts: Sequence[str]) -> NDArray[np.float64]:
+    return np.array([good(text) for text in texts])
 
 
 def fidelity(fast: Vectors, exact: Vectors) -> Figures:
@@ -89,7 +90,7 @@ def score_captions(
 
     pictures, exact_pictures = (each.pictures("captions", files) for each in (fast, exact))
     queries, exact_queries = fast.texts("queries", texts), exact.texts("first", first_texts)
-    scores, bars = queries @ pictures.T, fast.thresholds(texts)
+    scores, bars = queries @ pictures.T, thresholds(texts)
     hit = scores.argmax(axis=1) == wanted
     finder = NameFinder(fast.text.vocabulary)
     return {
@@ -116,7 +117,7 @@ def score_captions(
 def score_concepts(fast: Encoders, pictures: Vectors, labels: list[set[str]]) -> dict[str, Figures]:
     concepts = sorted(set().union(*labels))
     shows = np.array([[concept in each for each in labels] for concept in concepts])
-    passes = fast.texts("concepts", concepts) @ pictures.T >= fast.thresholds(concepts)[:, None]
+    passes = fast.texts("concepts", concepts) @ pictures.T >= thresholds(concepts)[:, None]
     apart = ~np.eye(len(pictures), dtype=bool)
     related, alike = shows.T @ shows, pictures @ pictures.T >= ALIKE
     return {

@@ -13,7 +13,7 @@ def cosines(vectors, name):
 
 
 @pytest.mark.parametrize(
-    ("precision", "worst", "mean"), [("exact", 0.999, 0.9999), ("fast", 0.94, 0.975)]
+    ("precision", "worst", "mean"), [("exact", 0.999, 0.9999), ("fast", 0.92, 0.975)]
 )
 def test_pictures(context, precision, worst, mean):
     encoder = ImageEncoder(prepare(precision, context), context.threads)

@@ -33,7 +33,7 @@ def library(embedder):
         ("cat", {"cat"}),
         ("Katze", {"cat"}),
         ("猫", {"cat"}),
-        ("мотоцикл", {"motorcycle"}),
+        ("Motorrad", {"motorcycle"}),
         ("A cup of espresso on a red saucer, with a spoon.", {"coffee"}),
         ("submarine", set()),
         ("two giraffes walk across a dry plain", set()),

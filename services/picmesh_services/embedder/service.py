@@ -38,6 +38,6 @@ class Embedder(Service):
     def interpret(self, clause: Clause) -> Interpretation:
         return Interpretation(
             vector=pack(self._text(clause.text), SPACE),
-            good=good(len(self._text.vocabulary.pieces(clause.text.lower()))),
+            good=good(clause.text),
             names=self._names(clause.text),
         )

@@ -4,9 +4,10 @@ ALIKE = 0.7
 """Between two pictures."""
 
 
-def good(pieces: int) -> float:
-    """Between a picture and a query of this many tokens.
+def good(query: str) -> float:
+    """Between a picture and this query.
 
     A sentence scores higher than a word on the picture it describes, and on near misses.
+    Words are counted, not tokens, of which one foreign word may take many.
     """
-    return min(0.083 + 0.002 * pieces, 0.1)
+    return min(0.082 + 0.003 * len(query.split()), 0.1)
