@@ -9,11 +9,12 @@ from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from scipy import ndimage
+from skimage.color import rgb2gray
 from skimage.feature import Cascade
 
 from picmesh_services.face_finder.faces import Face, distinct
+from picmesh_services.face_finder.pixels import Pixels, resized
 
 Mask = NDArray[np.bool_]
 
@@ -23,7 +24,7 @@ _LEAST_SKIN = 0.3  # of a face's box
 _LEAST_COLOUR = 0.02
 
 
-def skin_mask(rgb: NDArray[np.uint8]) -> Mask:
+def skin_mask(rgb: Pixels) -> Mask:
     """Which pixels of a (height, width, 3) picture could be skin. Without colour, any could.
 
     Complexions differ far more in brightness than in chromaticity: red and green as shares of the
@@ -57,18 +58,20 @@ class ClassicDetector:
         trained = files("skimage") / "data" / "lbpcascade_frontalface_opencv.xml"
         self._cascade = Cascade(str(trained))
 
-    def __call__(self, picture: Image.Image) -> list[Face]:
-        small = picture.copy()
-        small.thumbnail((_SIDE, _SIDE))
-        skin, grey = skin_mask(np.asarray(small)), np.asarray(small.convert("L"))
+    def __call__(self, pixels: Pixels) -> list[Face]:
+        scale = min(1, _SIDE / max(pixels.shape[:2]))
+        small = resized(pixels, scale)
+        # The cascade's window takes in more than the face, which may fill the frame.
+        margin = min(small.shape[:2]) // 6
+        skin, grey = np.pad(skin_mask(small), margin), np.pad(rgb2gray(small), margin, "edge")
         found = (
-            face.moved(1, columns.start, rows.start)
+            face.moved(1, columns.start - margin, rows.start - margin)
             for rows, columns in places_to_search(skin)
             for face in self._search(grey[rows, columns], skin[rows, columns])
         )
-        return [face.moved(picture.width / small.width) for face in distinct(found)]
+        return [face.moved(1 / scale) for face in distinct(found)]
 
-    def _search(self, grey: NDArray[np.uint8], skin: Mask) -> Iterator[Face]:
+    def _search(self, grey: NDArray[np.float64], skin: Mask) -> Iterator[Face]:
         if min(grey.shape) <= _WINDOW:
             return
         for window in self._cascade.detect_multi_scale(

@@ -1,9 +1,7 @@
 """What both detectors give, and what follows from it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
-
-from PIL import Image
 
 
 class Face(NamedTuple):
@@ -34,9 +32,6 @@ class Face(NamedTuple):
         return [round(value, 3) for value in (left, top, right - left, bottom - top)]
 
 
-Detector = Callable[[Image.Image], list[Face]]
-"""From an RGB picture to its faces."""
-
 _SAME_FACE = 0.5
 
 
@@ -56,7 +51,7 @@ def portrait_scale(top: float, height: float) -> str | None:
     room under the face says how much of the body can be in the picture.
     """
     room = (1 - top) / height
-    if height >= 0.25 and room < 3.2:
+    if height >= 0.3:
         return "close-up"
     if height >= 0.1 and room < 7:
         return "half-body"

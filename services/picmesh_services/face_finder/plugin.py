@@ -46,12 +46,17 @@ class FaceFinderPlugin(Plugin):
 
         if "analyze" not in context.calls:
             return FaceFinder(None, FACELESS_KINDS)
+
+        from picmesh_services.face_finder.pixels import find_boxes
+
         if self.method == "classic":
             from picmesh_services.face_finder.classic import ClassicDetector
 
-            return FaceFinder(ClassicDetector(), {"graphic"})  # WebSeer searches photographs only
+            # WebSeer searches photographs only.
+            return FaceFinder(partial(find_boxes, ClassicDetector()), {"graphic"})
 
         from picmesh_services.face_finder.network import open_network
         from picmesh_services.face_finder.yunet import find_faces
 
-        return FaceFinder(partial(find_faces, open_network(context)), FACELESS_KINDS)
+        detector = partial(find_faces, open_network(context))
+        return FaceFinder(partial(find_boxes, detector), FACELESS_KINDS)

@@ -1,14 +1,11 @@
 """From a preview to its faces, and from the names in a query to a boost."""
 
-from collections.abc import Set
-from io import BytesIO
-
-from PIL import Image
+from collections.abc import Callable, Set
 
 from picmesh.plugin import Service
 from picmesh.v1.service_pb2 import Boost, Clause, Interpretation, Output, Range, Tag, Task
 from picmesh_services.face_finder.company import people_named
-from picmesh_services.face_finder.faces import Detector, portrait_scale
+from picmesh_services.face_finder.faces import portrait_scale
 
 FACELESS_KINDS = frozenset({"logo", "flag", "chart", "diagram", "map"})
 """Of the photo-classifier's. A painting, a cartoon or a screenshot may well hold a face."""
@@ -17,8 +14,10 @@ COMPANY_BOOST = 0.03
 
 
 class FaceFinder(Service):
-    def __init__(self, detector: Detector | None, skipped_kinds: Set[str]) -> None:
-        """A process that only answers queries has no `detector`."""
+    def __init__(
+        self, detector: Callable[[bytes], list[list[float]]] | None, skipped_kinds: Set[str]
+    ) -> None:
+        """`detector` gives the boxes in a preview. A process that only answers queries has none."""
         self._detector, self._skipped_kinds = detector, skipped_kinds
 
     def analyze(self, task: Task) -> Output:
@@ -28,8 +27,7 @@ class FaceFinder(Service):
             output = describe([])
             output.facts["skipped"] = min(skipped)
             return output
-        picture = Image.open(BytesIO(task.preview), formats=["JPEG"]).convert("RGB")
-        return describe([face.fractions(picture.size) for face in self._detector(picture)])
+        return describe(self._detector(task.preview))
 
     def interpret(self, clause: Clause) -> Interpretation:
         people = people_named(clause.text)

@@ -6,12 +6,14 @@ only where they can tell something new.
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from typing import cast
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
 
 from picmesh_services.face_finder.faces import Face, distinct
+from picmesh_services.face_finder.pixels import Pixels, resized
 
 Network = Callable[[NDArray[np.float32]], Mapping[str, NDArray[np.float32]]]
 """From BGR values of 0 to 255, shape (1, 3, height, width), to YuNet's outputs by name."""
@@ -31,16 +33,17 @@ _MOST_SECOND_LOOKS = 8
 _TINY_FACE = 18  # pixels. Where some faces are this small, smaller ones have been missed.
 
 
-def find_faces(network: Network, picture: Image.Image) -> list[Face]:
-    scale = min(math.sqrt(_FIRST_PIXELS / (picture.width * picture.height)), _MOST_ENLARGEMENT)
-    found = _look(network, picture, scale)
+def find_faces(network: Network, pixels: Pixels) -> list[Face]:
+    height, width, _ = pixels.shape
+    scale = min(math.sqrt(_FIRST_PIXELS / (width * height)), _MOST_ENLARGEMENT)
+    found = _look(network, pixels, scale)
     is_crowd = sum(f.score >= ACCEPTED and f.height * scale < _TINY_FACE for f in found) > 1
     if is_crowd and scale < 1:
-        found = _look(network, picture, 1)
-    found = distinct([*found, *_look_from_afar(network, picture)])
+        found = _look(network, pixels, 1)
+    found = distinct([*found, *_look_from_afar(network, pixels)])
     doubtful = [face for face in found if face.score < CERTAIN][:_MOST_SECOND_LOOKS]
-    judged = (_look_again(network, picture, face) if face in doubtful else face for face in found)
-    large = min(picture.size) / 3
+    judged = (_look_again(network, pixels, face) if face in doubtful else face for face in found)
+    large = min(width, height) / 3
     return [f for f in judged if f.score >= (ACCEPTED_IF_LARGE if f.height > large else ACCEPTED)]
 
 
@@ -60,33 +63,34 @@ def decode(outputs: Mapping[str, NDArray[np.float32]], width: int) -> Iterator[F
         yield from map(Face._make, np.column_stack([corners, sizes, scores[cells]]).tolist())
 
 
-def _look(network: Network, picture: Image.Image, scale: float) -> list[Face]:
-    """The possible faces that are seen at `scale`, in `picture`'s own pixels."""
-    width, height = (max(1, round(side * scale)) for side in picture.size)
-    pixels = np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
+def _look(network: Network, pixels: Pixels, scale: float) -> list[Face]:
+    """The possible faces that are seen at `scale`, placed in `pixels`."""
+    scaled = resized(pixels, scale)
+    height, width, _ = scaled.shape
     rows, columns = (side + -side % STRIDES[-1] for side in (height, width))
     values = np.zeros((1, 3, rows, columns), np.float32)
-    values[0, :, :height, :width] = pixels.transpose(2, 0, 1)[::-1]
+    values[0, :, :height, :width] = scaled.transpose(2, 0, 1)[::-1]
     return [face.moved(1 / scale) for face in distinct(decode(network(values), columns))]
 
 
-def _look_from_afar(network: Network, picture: Image.Image) -> list[Face]:
+def _look_from_afar(network: Network, pixels: Pixels) -> list[Face]:
     """For a face that fills the frame, which is too large and has nothing around it."""
-    small = ImageOps.contain(picture.reduce(max(1, min(picture.size) // 128)), (_DISTANT_SIDE,) * 2)
-    scale = max(picture.size) / max(small.size)
-    faces = _look(network, ImageOps.expand(small, _DISTANT_MARGIN), 1)
-    margin = -_DISTANT_MARGIN * scale
-    return [f.moved(scale, margin, margin) for f in faces if f.height > min(small.size) * 0.6]
+    scale = _DISTANT_SIDE / max(pixels.shape[:2])
+    small = resized(pixels, scale)
+    faces = _look(network, np.pad(small, [(_DISTANT_MARGIN,) * 2] * 2 + [(0, 0)]), 1)
+    margin, least = -_DISTANT_MARGIN / scale, 0.6 * min(small.shape[:2])
+    return [face.moved(1 / scale, margin, margin) for face in faces if face.height > least]
 
 
-def _look_again(network: Network, picture: Image.Image, face: Face) -> Face:
+def _look_again(network: Network, pixels: Pixels, face: Face) -> Face:
     """`face`, with its score averaged with that of a close, mirrored view.
 
     A true face is a face from any view, while most false ones are accidents of one scale.
     """
     side = max(2, round(face.height * _CLOSE_SIDE / _CLOSE_FACE))
     left, top = round(face.x + (face.width - side) / 2), round(face.y + (face.height - side) / 2)
-    view = ImageOps.mirror(picture.crop((left, top, left + side, top + side)))
+    mirror = np.array([[-1, 0, left + side - 1], [0, 1, -top]], float)
+    view = cast(Pixels, cv2.warpAffine(pixels, mirror, (side, side), flags=cv2.INTER_NEAREST))
     # It is in the middle of the view, so the mirror leaves it where it was.
     seen = (other.moved(1, left, top) for other in _look(network, view, _CLOSE_SIDE / side))
     again = max((other.score for other in seen if other.overlap(face) > 0.5), default=0)
