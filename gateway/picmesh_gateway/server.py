@@ -10,6 +10,7 @@ from picmesh.settings import Settings
 from picmesh_gateway.http.discovery import advertised
 from picmesh_gateway.jobs import running
 from picmesh_gateway.library import Job, Library
+from picmesh_gateway.public.settings import PublicSettings
 from picmesh_gateway.transport.choice import open_caller
 
 JOBS_OF_ROLE: dict[str, tuple[Job, ...]] = {
@@ -20,9 +21,12 @@ JOBS_OF_ROLE: dict[str, tuple[Job, ...]] = {
 
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:
-    if not (is_loopback(host) or settings.write_token or settings.read_token):
+    # Visitors come through a proxy, which looks like this machine and may pass on too much.
+    offered = PublicSettings.of(settings).sources
+    if (offered or not is_loopback(host)) and not (settings.write_token or settings.read_token):
+        opening = "PICMESH_PUBLIC_SOURCES" if offered else f"Listening on {host}"
         raise BadInput(
-            f"Listening on {host} would open the library to the network. Set PICMESH_WRITE_TOKEN "
+            f"{opening} would open the library to the network. Set PICMESH_WRITE_TOKEN "
             "or PICMESH_READ_TOKEN to a secret of at least 16 characters."
         )
     try:

@@ -11,7 +11,7 @@ _DATED = re.compile(
     r"|[?&][\w-]*(?:year|month|week|day|date)=",
     re.IGNORECASE,
 )
-_LOGS_OUT = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)", re.IGNORECASE)
+_LOGS_OUT = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])", re.IGNORECASE)
 
 
 def root_of(url: str) -> str:

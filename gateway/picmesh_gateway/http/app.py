@@ -13,6 +13,7 @@ from picmesh_gateway.http.context import Gateway
 from picmesh_gateway.http.errors import explain, explain_invalid
 from picmesh_gateway.http.guard import Guard
 from picmesh_gateway.library import Library
+from picmesh_gateway.public.app import create_public_app
 from picmesh_gateway.search.searcher import Searcher
 from picmesh_gateway.transport.interface import Caller
 from picmesh_gateway.views import API
@@ -38,5 +39,6 @@ def create_app(library: Library, caller: Caller, *, api: bool = True) -> FastAPI
     app.add_exception_handler(PicmeshError, explain)
     app.add_exception_handler(OSError, explain)
     app.add_exception_handler(RequestValidationError, explain_invalid)
-    app.add_middleware(Guard, settings=library.settings)
+    public = create_public_app(app.state.gateway) if api else None
+    app.add_middleware(Guard, settings=library.settings, public=public)
     return app

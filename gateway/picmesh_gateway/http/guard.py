@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from picmesh.limits import MAX_UPLOAD_BYTES
 from picmesh.network import is_loopback
 from picmesh.settings import Settings
+from picmesh_gateway.public.settings import PREFIX
 from picmesh_gateway.views import API
 
 MAX_JSON_BYTES = 10**6
@@ -25,11 +26,13 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "x-frame-options": "DENY",
 }
+_PUBLIC_HEADERS = _HEADERS | {"cross-origin-resource-policy": "cross-origin"}
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, settings: Settings, public: ASGIApp | None = None) -> None:
+        """`public` answers all that is under its prefix, for anyone and from any site."""
+        self._app, self._public = app, public
         self._write_token, self._read_token = settings.write_token, settings.read_token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -37,14 +40,16 @@ class Guard:
             await self._app(scope, receive, send)
             return
 
+        public = self._public if scope["path"].startswith(f"{PREFIX}/") else None
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(_PUBLIC_HEADERS if public else _HEADERS)
             await send(message)
 
         request = Request(scope)
         try:
-            if scope["path"] not in _PROBES:
+            if not public and scope["path"] not in _PROBES:
                 self._admit(request)
             receive = _limited(request, receive)
         except HTTPException as refusal:
@@ -53,7 +58,7 @@ class Guard:
             )
             await response(scope, receive, send_with_headers)
         else:
-            await self._app(scope, receive, send_with_headers)
+            await (public or self._app)(scope, receive, send_with_headers)
 
     def _admit(self, request: Request) -> None:
         if _from_another_site(request):

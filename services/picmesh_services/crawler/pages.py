@@ -1,11 +1,13 @@
 """A page's links, and its pictures with their words (WebSeer, sections 4 and 6.1). Pure."""
 
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
+from picmesh.errors import BadInput
 from picmesh.text import decode
 from picmesh.urls import names_picture, resolve
 from picmesh.v1.crawl_pb2 import WebLink, WebPage, WebPicture, WebText
@@ -34,7 +36,7 @@ def read_page(
     content: bytes, url: str, charset: str | None = None, asked: Iterable[str] = ()
 ) -> WebPage:
     """`charset` and the robots directives in `asked` come from the reply's headers."""
-    tree = _parse(content, charset)
+    tree = LexborHTMLParser(_decode(content, charset))
     for node in reversed(tree.css(_UNREAD)):
         node.decompose()
     metas = list(_metas(tree))
@@ -56,14 +58,12 @@ def read_page(
     return page
 
 
-def _parse(content: bytes, charset: str | None) -> LexborHTMLParser:
+def _decode(content: bytes, charset: str | None) -> str:
     """HTML's order: a byte-order mark, the header, a meta tag, and last the bytes themselves."""
-    if content.startswith((BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE)):
-        return LexborHTMLParser(content, encoding=True)
-    if charset:  # as a tag, so that the parser maps the label as browsers do
-        content = b"<meta charset='%b'>%b" % (re.sub(r"[^\w-]", "", charset).encode(), content)
-    declared = content.isascii() or b"charset" in content[:1024].lower()
-    return LexborHTMLParser(content if declared else decode(content), encoding=True)
+    if not (charset or content.isascii() or html_body_declared_encoding(content)):
+        with suppress(BadInput):  # a stray byte must not cost the page's links
+            return decode(content)
+    return html_to_unicode(charset and f"text/html; charset={charset}", content)[1]
 
 
 def _metas(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:

@@ -65,10 +65,11 @@ class Surroundings:
         return ""
 
     def heading(self, node: LexborNode) -> str:
-        """The last one before it. On a card, the heading may come after the picture."""
+        """The last one before it. On a card, it may come between the picture and the text."""
         heading = self._latest.get(_region(node))
         for card in self._cards(node):
-            if len(own := card.css(_ANY_HEADING)) == 1:
+            own = card.css(_ANY_HEADING)
+            if len(own) == 1 and card.css(f"{_ANY_HEADING},p")[0].tag != "p":
                 heading = own[0]
             if own:
                 break
