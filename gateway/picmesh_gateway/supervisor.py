@@ -23,6 +23,7 @@ from picmesh_gateway.catalog.locks import Held, file_lock
 log = logging.getLogger(__name__)
 
 LOOPBACK = "127.0.0.1"
+SYSTEM_PROGRAMS = "/usr/sbin"  # where Debian puts nats-server, outside ordinary users' PATH
 START_SECONDS = 30
 DRAIN_SECONDS = 20
 
@@ -94,8 +95,7 @@ def supervised_mesh(
 
 @contextmanager
 def _nats_server(settings: Settings, port: int) -> Iterator[str]:
-    # Debian puts it in /usr/sbin, which ordinary users' PATH leaves out.
-    program = shutil.which("nats-server") or shutil.which("nats-server", path="/usr/sbin")
+    program = shutil.which("nats-server") or shutil.which("nats-server", path=SYSTEM_PROGRAMS)
     if program is None:
         raise Unavailable(
             "--mesh needs nats-server. Install it (`apt install nats-server`, `brew install "

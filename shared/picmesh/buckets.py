@@ -1,5 +1,6 @@
 """Access to S3. Credentials, region and endpoint come from the usual `AWS_*` variables."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -8,8 +9,11 @@ from functools import cache
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
-from picmesh.errors import Unavailable
+from picmesh.errors import BadInput, Unavailable
 from picmesh.locations import S3
+
+# S3 allows such keys, but the object store library does not.
+_UNADDRESSABLE = re.compile(r"(^|/)\.{0,2}(/|$)|[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 @cache
@@ -21,7 +25,12 @@ def bucket_store(bucket: str, prefix: str | None = None) -> S3Store:
 
 def split_address(address: str) -> tuple[str, str]:
     """The bucket and the key of an `s3://` address."""
-    bucket, _, key = address.removeprefix(S3).partition("/")
+    bucket, _, key = (path := address.removeprefix(S3)).partition("/")
+    if _UNADDRESSABLE.search(path):
+        raise BadInput(
+            f"{address!r} cannot be addressed: it has an empty, `.` or `..` part, or a control "
+            "character."
+        )
     return bucket, key
 
 

@@ -52,7 +52,11 @@ class Catalog:
             options = {"connect_timeout": 10, "client_encoding": "utf8", **_KEEPALIVES}
             options["tcp_user_timeout"] = _USER_TIMEOUT_MS
         self.engine = create_engine(
-            url, connect_args=options, pool_pre_ping=not self.is_sqlite, max_overflow=60
+            url,
+            connect_args=options,
+            pool_pre_ping=not self.is_sqlite,
+            max_overflow=60,
+            hide_parameters=True,  # users' words and URLs stay out of errors and logs
         )
         event.listen(
             self.engine, "connect", _configure_sqlite if self.is_sqlite else _configure_postgres

@@ -24,7 +24,7 @@ from picmesh_gateway.combiner.on_demand import render
 from picmesh_gateway.combiner.planning import original_of, preview_giver
 from picmesh_gateway.describing import find_image
 from picmesh_gateway.http.context import Gateway, Given
-from picmesh_gateway.ingest.pushing import apply_change, check_backlog, default_key
+from picmesh_gateway.ingest.pushing import apply_change, default_key
 from picmesh_gateway.ingest.recognition import SNIFF_BYTES, looks_like_picture, named_as_picture
 from picmesh_gateway.views import Image
 
@@ -71,7 +71,6 @@ def upload(
     gateway: Given, form: Annotated[Upload, Form(media_type="multipart/form-data")]
 ) -> Uploaded:
     """Store a picture. It is safe once this returns, and searchable a moment later."""
-    check_backlog(gateway.library)
     name, content = form.file.filename or "", form.file.file.read()
     if not (content and (looks_like_picture(content[:SNIFF_BYTES]) or named_as_picture(name))):
         raise BadInput("The file is empty, or not a picture in a format that picmesh reads.")
@@ -80,11 +79,11 @@ def upload(
     )
     try:
         Parse(form.metadata or "{}", change.metadata)
-    except ParseError as error:
+    except (ParseError, OverflowError, RecursionError) as error:
         raise BadInput(f"The metadata must be a JSON object: {error!a}") from None
     words = form.model_dump(include=set(Edit.model_fields))
     change.metadata.update({field: value for field, value in words.items() if value})
-    receipt = apply_change(gateway.library, change)
+    receipt = apply_change(gateway.library, change, can_wait=True)
     return Uploaded(
         id=receipt.id or None, key=change.key, stale=receipt.status == Receipt.STATUS_STALE
     )

@@ -22,12 +22,22 @@ from picmesh.v1.ingest_pb2 import Change, Receipt
 from picmesh_gateway.catalog import occurrences
 from picmesh_gateway.ingest.bucket import list_family
 from picmesh_gateway.ingest.listing import is_clutter
-from picmesh_gateway.ingest.pushing import apply_change, check_backlog, registered
+from picmesh_gateway.ingest.pushing import apply_change, registered
 from picmesh_gateway.ingest.scanning import Scan
 from picmesh_gateway.library import Library
 from picmesh_gateway.transport.bus_thread import BusThread
 
 log = logging.getLogger(__name__)
+
+_MALFORMED = (
+    ValueError,
+    TypeError,
+    KeyError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    ParseError,
+)
 
 
 @contextmanager
@@ -46,19 +56,19 @@ def listening(library: Library) -> Iterator[None]:
 
 
 def receive(library: Library, body: bytes, can_wait: bool) -> Receipt:
-    """A sender that awaits no receipt cannot be told to wait, so it meets no back-pressure."""
     try:
         message = _parse(body)
         if isinstance(message, Change):
-            if can_wait and not message.delete:
-                check_backlog(library)
-            return apply_change(library, message)
+            return apply_change(library, message, can_wait=can_wait)
         _apply_notification(library, message)
         return Receipt(status=Receipt.STATUS_ACCEPTED)
     except BadInput as error:
         return Receipt(status=Receipt.STATUS_REFUSED, error=str(error))
     except (Busy, Unavailable, OSError) as error:
         return Receipt(status=Receipt.STATUS_BUSY, error=str(error))
+    except Exception:  # the sender must not be left to time out, nor be told to give up
+        log.exception("A message on %s raised", bus.INGEST)
+        return Receipt(status=Receipt.STATUS_BUSY, error="The gateway has logged an error.")
 
 
 def _parse(body: bytes) -> Change | list[str]:
@@ -69,7 +79,7 @@ def _parse(body: bytes) -> Change | list[str]:
             return ParseDict(dict(message), Change())
         objects = (record["s3"] for record in message["Records"])
         return [f"{S3}{s3['bucket']['name']}/{unquote_plus(s3['object']['key'])}" for s3 in objects]
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, ParseError) as error:
+    except _MALFORMED as error:
         raise BadInput(f"Neither a Change nor an S3 notification, in JSON: {error!a}") from None
 
 

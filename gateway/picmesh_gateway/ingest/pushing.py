@@ -25,16 +25,21 @@ MAX_KEY_CHARACTERS = 512
 MAX_METADATA_BYTES = 256_000
 
 
-def apply_change(library: Library, change: Change) -> Receipt:
-    """Commit `change`, unless it is stale. Safe to repeat, and to apply out of order."""
+def apply_change(library: Library, change: Change, *, can_wait: bool = False) -> Receipt:
+    """Commit `change`, unless it is stale. Safe to repeat, and to apply out of order.
+
+    A sender that `can_wait` meets `Busy` while too many pushed pictures are on their way.
+    """
     _check(change)
+    texts = list(_texts(change))
     entry = Occurrence(UPLOAD + escape(change.key), key=change.key, sequence=change.sequence)
     with library.catalog.read() as connection:
         if stale := _stale(_stored(connection, entry), change):
             return stale
+        if can_wait and not change.delete:
+            _check_backlog(connection, library.settings.max_backlog)
     sizes = {}
     if not change.delete:
-        texts = list(_texts(change))
         original, file_id, sizes[file_id] = _take_in(library, change)
         entry = replace(entry, file_id=file_id, original=original, texts=texts, reported=UNREPORTED)
 
@@ -53,11 +58,8 @@ def apply_change(library: Library, change: Change) -> Receipt:
     return Receipt(status=Receipt.STATUS_ACCEPTED, id=entry.file_id or "")
 
 
-def check_backlog(library: Library) -> None:
-    """Back-pressure: raise `Busy` while too many pushed pictures are waiting."""
-    with library.catalog.read() as connection:
-        backlog = occurrences.count_unreported(connection)
-    if backlog >= library.settings.max_backlog:
+def _check_backlog(connection: Connection, most: int) -> None:
+    if (backlog := occurrences.count_unreported(connection)) >= most:
         raise Busy(
             f"{backlog:,} pushed pictures are waiting (PICMESH_MAX_BACKLOG). Try again soon."
         )

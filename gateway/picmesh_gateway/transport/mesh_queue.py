@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 TASKS_PER_REPLICA = 64
 AUDIT_SECONDS = 2
-EVENT_DAYS = 7
+DAY_SECONDS = 86_400
 
 
 class MeshQueue:
@@ -136,8 +136,15 @@ class MeshQueue:
         jetstream = self._bus.client.jetstream()
         self._sent.clear()
         self._consumers.clear()
-        with suppress(NotFoundError):
-            await jetstream.delete_stream(bus.TASK_STREAM)
+        for name in (bus.TASK_STREAM, bus.STRIKE_STREAM):
+            with suppress(NotFoundError):
+                await jetstream.delete_stream(name)
+        await jetstream.add_stream(
+            name=bus.STRIKE_STREAM,
+            subjects=[f"{bus.STRIKES}.*"],
+            max_age=DAY_SECONDS,
+            storage=api.StorageType.MEMORY,
+        )
         # No limits, which could drop work silently: the windows bound its size.
         await jetstream.add_stream(
             name=bus.TASK_STREAM,
@@ -153,7 +160,7 @@ class MeshQueue:
             await jetstream.stream_info(bus.EVENT_STREAM)  # the operator may have tuned it
         except NotFoundError:
             await jetstream.add_stream(
-                name=bus.EVENT_STREAM, subjects=[f"{bus.EVENTS}.*"], max_age=EVENT_DAYS * 86400
+                name=bus.EVENT_STREAM, subjects=[f"{bus.EVENTS}.*"], max_age=7 * DAY_SECONDS
             )
 
     async def _audit(self) -> None:

@@ -16,6 +16,7 @@ ANNOUNCEMENTS = "picmesh.services"
 RESULTS = "picmesh.results"
 INGEST = "picmesh.ingest"
 TASK_STREAM, TASKS = "PICMESH_TASKS", "picmesh.tasks"
+STRIKE_STREAM, STRIKES = "PICMESH_STRIKES", "picmesh.strikes"  # see `Consumer`
 EVENT_STREAM, EVENTS = "PICMESH_EVENTS", "picmesh.events"
 
 ANNOUNCE_SECONDS = 1.0

@@ -20,12 +20,16 @@ from picmesh.v1.service_pb2 import Failure, Result, Task
 
 log = logging.getLogger(__name__)
 
-MAX_DELIVERIES = 3
+MAX_STRIKES = 2
 REST_SECONDS = 0.2
 
 
 class Consumer:
-    """Runs up to `settings.workers` tasks at once, in threads that share the loaded model."""
+    """Runs up to `settings.workers` tasks at once, in threads that share the loaded model.
+
+    A task that is delivered again was in a process that died, perhaps of another task. So it is run
+    alone, after a strike has been noted against it. One that has used up its strikes is the cause.
+    """
 
     def __init__(self, host: ServiceHost, client: Client, settings: Settings) -> None:
         self._host, self._client, self._settings = host, client, settings
@@ -57,7 +61,6 @@ class Consumer:
             if message.metadata.num_delivered == 1:
                 running.add(asyncio.create_task(self._handle(message, set())))
             else:
-                # It was in a process that died. Run alone, it can take no others with it.
                 await self._handle(message, running)
         await asyncio.gather(*running)
 
@@ -65,37 +68,41 @@ class Consumer:
         heartbeat = asyncio.create_task(_keep_claim(message))
         try:
             await asyncio.gather(*after)
-            result = await self._result(
-                Task.FromString(message.data), message.metadata.num_delivered
-            )
+            task = Task.FromString(message.data)
+            if await self._strike(message, task) > MAX_STRIKES:
+                cause = f"{task.service} crashed on it {1 + MAX_STRIKES} times"
+                result = failed(task, Failure.KIND_PERMANENT, cause)
+            else:
+                result = await self._analyze(task)
+            _log(result)
             await self._client.publish(bus.RESULTS, result.SerializeToString())
             await message.ack()
         except DecodeError:
             log.warning("Dropped a message on %s that is not a Task", message.subject)
             with suppress(NatsError):
                 await message.term()
-        except NatsError as error:  # the gateway will notice, and send the task again
+        except (NatsError, TimeoutError) as error:  # NATS or the gateway will send the task again
             log.warning("A result could not be published: %r", error)
         finally:
             heartbeat.cancel()
 
-    async def _result(self, task: Task, deliveries: int) -> Result:
-        if deliveries > MAX_DELIVERIES:
-            cause = f"{task.service} crashed on it {MAX_DELIVERIES} times"
-            result = failed(task, Failure.KIND_PERMANENT, cause)
-        else:
-            if deliveries > 1:
-                log.warning(
-                    "service=%s image=%s delivery=%d", task.service, task.image_id, deliveries
-                )
-            work = asyncio.wrap_future(self._threads.submit(self._host.analyze, task))
-            try:
-                result = await asyncio.wait_for(work, self._settings.task_timeout)
-            except TimeoutError:
-                self.stuck = True
-                result = timed_out(task, self._settings.task_timeout)
-        _log(result)
-        return result
+    async def _strike(self, message: Msg, task: Task) -> int:
+        """NATS's own count will not do: it also rises when a task dies waiting for its turn."""
+        if (delivery := message.metadata.num_delivered) == 1:
+            return 0
+        log.warning("service=%s image=%s delivery=%d", task.service, task.image_id, delivery)
+        subject = f"{bus.STRIKES}.{message.metadata.sequence.stream}"
+        await self._client.jetstream().publish(subject)
+        info = await self._client.jetstream().stream_info(bus.STRIKE_STREAM, subject)
+        return (info.state.subjects or {}).get(subject, 0)
+
+    async def _analyze(self, task: Task) -> Result:
+        work = asyncio.wrap_future(self._threads.submit(self._host.analyze, task))
+        try:
+            return await asyncio.wait_for(work, self._settings.task_timeout)
+        except TimeoutError:
+            self.stuck = True
+            return timed_out(task, self._settings.task_timeout)
 
 
 def _log(result: Result) -> None:

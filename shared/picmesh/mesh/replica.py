@@ -88,8 +88,8 @@ class _Replica:
         self._stopping.set()
 
     def _ending(self) -> bool:
-        """The client reconnects for ever, unless the server has sent it away with an error."""
-        return self._stopping.is_set() or self._client.is_closed
+        """Once joined, the client reconnects for ever, unless the server sends it away."""
+        return self._stopping.is_set() or (bool(self._me.address) and self._client.is_closed)
 
     def _load(self) -> None:
         threads = self._settings.threads_each(self._settings.workers)

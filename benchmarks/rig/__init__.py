@@ -1,0 +1,1 @@
+"""Real servers and whole meshes on this machine, for the mesh's benchmarks and its tests."""
