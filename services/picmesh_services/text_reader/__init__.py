@@ -1,0 +1,1 @@
+"""Reads the writing in pictures. Optional: it needs the extra `ocr`."""
