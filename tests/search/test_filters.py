@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from picmesh.errors import BadInput, NotFound
 from picmesh.locations import locate
-from picmesh_gateway.search.scope import Scope
+from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.views import SearchRequest
 from tests.support import InProcess, names, picture, put
 
@@ -155,12 +155,15 @@ def test_a_filter_and_its_negation_divide_the_library(archive, field, value):
 
 
 def test_a_scope_hides_other_sources_paths_and_private_fields(archive):
+    scope = Scope((locate(archive.folder / "Trips"),))
+    archive.searcher.offer(scope)
+    archive.index()
+
     def visit(q):
-        scope = Scope(folders=[locate(archive.folder / "Trips")])
         return archive.searcher.search(SearchRequest(q=q), scope=scope)
 
-    answer = visit("trips")
-    assert [(hit.locations, hit.why) for hit in answer.hits] == [([], []), ([], [])]
+    assert [hit.locations for hit in visit("china").hits] == [[], []]
+    assert visit("trips").hits == visit("negative").hits == []
     assert visit("helicopters").hits == []
     for query in ("in:trips", "shelf_no:9", "gps:*", "sort:name"):
         with pytest.raises(BadInput):

@@ -9,6 +9,7 @@ from picmesh_gateway.catalog.schema import notes
 
 Name = Literal[
     "index",  # the edition to read
+    "offer",  # the sources that visitors may search
     "verify",  # true when the index has given an error, and should be checked
     "rebuild",  # the name of a table that is to be replaced
     "rebuilt",  # how far a rebuild has come: pictures done, and in all

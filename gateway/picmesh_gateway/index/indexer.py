@@ -16,11 +16,13 @@ from picmesh_gateway.catalog.schema import Stage
 from picmesh_gateway.copies.grouping import Grouper
 from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.rows import Layout, number_fields
+from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.index.store import (
     Edition,
     IndexUnreadable,
     connect,
     read_edition,
+    read_offer,
     write_edition,
 )
 from picmesh_gateway.index.writer import KEEP_OLD_VERSIONS, TableWriter
@@ -75,15 +77,19 @@ class Indexer:
     def _open(self) -> TableWriter:
         with self._catalog.read() as connection:
             registry = services.load(connection)
-            edition = read_edition(connection)
+            edition, offer = read_edition(connection), read_offer(connection)
             condemned = notes.get(connection, "rebuild")
             suspect = notes.get(connection, "verify")
         layout, numbers = Layout.for_services(registry), number_fields(registry)
-        if edition is None or edition.layout != layout or edition.table == condemned:
+        if (
+            not edition
+            or (edition.layout, edition.offer) != (layout, offer)
+            or edition.table == condemned
+        ):
             self._writer = None
         elif self._writer is None or suspect:
             self._writer = self._reopen(edition, thoroughly=bool(suspect))
-        self._writer = self._writer or self._rebuild(layout, numbers)
+        self._writer = self._writer or self._rebuild(layout, numbers, offer)
         self._writer.add_numbers(numbers)
         if suspect or self._writer.edition != edition:
             with self._catalog.write() as connection:
@@ -96,10 +102,11 @@ class Indexer:
         try:
             self._database = connect(self._settings)  # without what has been cached
             writer = TableWriter(self._database, edition)
-            if writer.edition.version < edition.version:
-                raise IndexUnreadable("It is older than the catalog.")
-            if thoroughly:
-                IndexReader(self._database).open(writer.edition).verify()
+            for found, noted in zip(writer.edition.tables, edition.tables, strict=True):
+                if found.version < noted.version:
+                    raise IndexUnreadable("It is older than the catalog.")
+                if thoroughly:
+                    IndexReader(self._database).open(found).verify()
         except IndexUnreadable as error:
             log.warning("Rebuilding the index from the catalog. %s", error)
             return None
@@ -129,9 +136,9 @@ class Indexer:
             write_edition(connection, writer.edition)
             _settle(connection, found)
 
-    def _rebuild(self, layout: Layout, numbers: Sequence[str]) -> TableWriter:
+    def _rebuild(self, layout: Layout, numbers: Sequence[str], offer: Scope | None) -> TableWriter:
         """Fill a new table while searches go on reading the old one, then switch over."""
-        writer = TableWriter.create(self._database, layout, numbers)
+        writer = TableWriter.create(self._database, layout, numbers, offer)
         last, done = "", 0
         with self._catalog.read() as connection:
             total = images.count_decoded(connection)
@@ -152,8 +159,9 @@ class Indexer:
         with self._catalog.write() as connection:
             write_edition(connection, writer.edition)
             notes.put(connection, "rebuilt", None)
+        in_use = {each.table for each in writer.edition.tables}
         for name in self._database.list_tables().tables:
-            if name.startswith("pictures-") and name != writer.edition.table:
+            if name.startswith("pictures-") and name not in in_use:
                 self._database.drop_table(name)
         return writer
 

@@ -22,7 +22,7 @@ MAX_MATCHES = 10_000
 class IndexReader:
     def __init__(self, database: lancedb.DBConnection) -> None:
         self._database = database
-        self.open = lru_cache(maxsize=2)(self._open)
+        self.open = lru_cache(maxsize=4)(self._open)
 
     def _open(self, edition: Edition) -> "Snapshot":
         with index_errors():

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pyarrow as pa
 
-from picmesh.locations import UPLOAD, display, lineage, parent, within
+from picmesh.locations import UPLOAD, display, parent, within
 from picmesh.v1.service_pb2 import Field, Term, Text
 from picmesh.words import fold, stems, tokens
 from picmesh_gateway.catalog.occurrences import Occurrence
@@ -89,11 +89,6 @@ def presence(field: str) -> str:
     return f"*{field}"
 
 
-def origin(folder_or_host: str) -> str:
-    """The tag of what was found there. Unlike `in:` and `site:`, it is exact."""
-    return f"@{folder_or_host}"
-
-
 def spaced(words: Iterable[str]) -> str:
     return f" {' '.join(words)} "
 
@@ -153,7 +148,6 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str
                 *(presence(field) for field, _ in shown),
                 *(tag("in", folder) for folder in _folders(record, sources)),
                 *(tag("site", site) for site in _sites(record)),
-                *map(origin, _origins(record)),
                 *([HAS_VECTOR] if vector else []),
                 *([HAS_COPIES] if record.best_copy else []),
                 *([LESSER_COPY] if record.best_copy not in (None, record.id) else []),
@@ -174,14 +168,6 @@ def _weights(terms: Iterable[Term]) -> str | None:
         for stem in stems(tokens(term.text)):
             heaviest[stem] = max(heaviest.get(stem, 0), min(term.weight, 2))
     return spaced(f"{stem}={weight:.2f}" for stem, weight in heaviest.items()) if heaviest else None
-
-
-def _origins(record: Record) -> Iterator[str]:
-    for occurrence in record.occurrences:
-        if occurrence.page:
-            yield urlsplit(occurrence.page).netloc
-        elif occurrence.folder:
-            yield from lineage(occurrence.folder)
 
 
 def _names(texts: Iterable[Text]) -> Iterator[str]:

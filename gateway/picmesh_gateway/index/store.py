@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import lancedb
 from sqlalchemy import Connection
@@ -11,6 +12,7 @@ from picmesh.errors import Unavailable
 from picmesh.settings import Settings
 from picmesh_gateway.catalog import notes
 from picmesh_gateway.index.rows import Layout
+from picmesh_gateway.index.scope import Scope
 
 
 class IndexUnreadable(Unavailable):
@@ -30,13 +32,47 @@ class Edition:
     """Every field that a text has come under, so that a filter can be told from a typing error."""
     trained_rows: int = 0
     """How many rows the table had when its vector index was made; 0 if it has none."""
+    scope: Scope | None = None
+    """Set if it holds only what visitors may see."""
+    public: "Edition | None" = None
+    """The visitors' table that goes with it, if any sources are offered."""
+
+    @property
+    def tables(self) -> list["Edition"]:
+        return [self, self.public] if self.public else [self]
+
+    @property
+    def offer(self) -> Scope | None:
+        return self.public.scope if self.public else None
 
 
 def read_edition(connection: Connection) -> Edition | None:
-    if (note := notes.get(connection, "index")) is None:
-        return None
+    note = notes.get(connection, "index")
+    return note and _edition(note)
+
+
+def _edition(note: dict[str, Any]) -> Edition:
     lists = {name: tuple(note[name]) for name in ("numbers", "text_fields")}
-    return Edition(**note | lists | {"layout": Layout(**note["layout"])})
+    scope, public = _scope(note.get("scope")), note.get("public")
+    parts = {
+        "layout": Layout(**note["layout"]),
+        "scope": scope,
+        "public": public and _edition(public),
+    }
+    return Edition(**note | lists | parts)
+
+
+def read_offer(connection: Connection) -> Scope | None:
+    """What the server last asked to offer. So the indexer need not share the server's settings."""
+    return _scope(notes.get(connection, "offer"))
+
+
+def write_offer(connection: Connection, scope: Scope | None) -> None:
+    notes.put(connection, "offer", scope and asdict(scope))
+
+
+def _scope(note: dict[str, Any] | None) -> Scope | None:
+    return Scope(tuple(note["sources"])) if note else None
 
 
 def write_edition(connection: Connection, edition: Edition) -> None:

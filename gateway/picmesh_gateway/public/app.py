@@ -19,9 +19,9 @@ from picmesh_gateway.catalog import records
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.http.context import Gateway
 from picmesh_gateway.http.errors import explain, explain_invalid
+from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.public.limiting import RateLimit, visitor_at
 from picmesh_gateway.public.settings import PREFIX, PublicSettings
-from picmesh_gateway.search.scope import Scope
 from picmesh_gateway.views import Hit, SearchRequest
 
 log = logging.getLogger(__name__)
@@ -69,8 +69,10 @@ class _Offer:
 
     def visible(self, ids: list[str]) -> dict[str, Record]:
         with self.gateway.library.catalog.read() as connection:
-            narrowed = map(self.scope.narrow, records.load(connection, ids).values())
-        return {record.id: record for record in narrowed if record.searchable}
+            found = records.load(connection, ids).values()
+        return {
+            record.id: self.scope.narrow(record) for record in found if self.scope.shows(record)
+        }
 
 
 async def _offer(request: Request) -> _Offer:
@@ -85,7 +87,8 @@ router = APIRouter(prefix=PREFIX)
 def create_public_app(gateway: Gateway) -> FastAPI | None:
     """None unless the operator has named sources to offer."""
     settings = PublicSettings.of(gateway.library.settings)
-    if (scope := settings.scope) is None:
+    gateway.searcher.offer(scope := settings.scope)
+    if scope is None:
         return None
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     origins = settings.allowed_origins

@@ -1,18 +1,16 @@
 """What is offered to visitors, and to which web sites."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from picmesh.locations import S3, locate
 from picmesh.settings import Settings, read_settings
-from picmesh.urls import host_of, is_web, origin_of, resolve
+from picmesh.urls import is_web, origin_of, resolve
 from picmesh_gateway.crawl.boundaries import root_of
-
-if TYPE_CHECKING:
-    from picmesh_gateway.search.scope import Scope
+from picmesh_gateway.index.scope import Scope
 
 PREFIX = "/public"
 
@@ -50,15 +48,8 @@ class PublicSettings(BaseSettings):
         return [origin if origin == "*" else origin_of(_url(origin)) for origin in origins]
 
     @property
-    def scope(self) -> "Scope | None":
-        from picmesh_gateway.search.scope import Scope  # with Arrow, which is slow to import
-
-        if not self.sources:
-            return None
-        return Scope(
-            folders=[source for source in self.sources if not is_web(source)],
-            sites=[host_of(source) for source in self.sources if is_web(source)],
-        )
+    def scope(self) -> Scope | None:
+        return Scope(tuple(sorted(self.sources))) if self.sources else None
 
     @property
     def allowed_origins(self) -> list[str]:

@@ -9,7 +9,6 @@ from picmesh_gateway.catalog.sources import Sources
 from picmesh_gateway.index.rows import IMPLIED, implied_terms, searchable_texts
 from picmesh_gateway.search.fusion import Scored
 from picmesh_gateway.search.planning import Plan
-from picmesh_gateway.search.scope import PUBLIC_TEXTS
 from picmesh_gateway.views import Hit, summarise
 
 
@@ -20,9 +19,7 @@ def make_hit(
     if wanted := set(plan.intent.terms.stems):
         texts = searchable_texts(record, list(sources))
         implied = [Text(field=IMPLIED, value=term) for term in implied_terms(record, texts)]
-        why += _matches(
-            [t for t in (*texts, *implied) if not public or t.field in PUBLIC_TEXTS], wanted
-        )
+        why += _matches([*texts, *implied], wanted)
     if (similarity := scored.similarity) is not None and plan.intent.is_stated:
         verdict = "content matches" if similarity >= plan.intent.good else "content is a weak match"
         why.append(f"{verdict} ({similarity:.2f})")

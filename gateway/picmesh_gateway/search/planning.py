@@ -15,6 +15,7 @@ from picmesh_gateway.combiner.on_demand import embed_example, vector_giver
 from picmesh_gateway.combiner.planning import make_subject
 from picmesh_gateway.index import sql
 from picmesh_gateway.index.reader import Snapshot
+from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.index.sql import Condition
 from picmesh_gateway.search.cursor import Cursor
 from picmesh_gateway.search.fields import Fields
@@ -23,7 +24,6 @@ from picmesh_gateway.search.intent import Intent, form_intent
 from picmesh_gateway.search.ordering import Order, parse_order
 from picmesh_gateway.search.panel import Panel, Reading
 from picmesh_gateway.search.query import Filter, Query
-from picmesh_gateway.search.scope import Scope
 from picmesh_gateway.views import SearchRequest
 
 MAX_EXAMPLES = 16
@@ -86,12 +86,13 @@ class Planner:
         )
         if request.relevant or request.irrelevant:
             conditions += self._read_marks(request, text, intent, liked)
-        scope = self._scope.condition() if self._scope else None
+        if self._scope:  # no filter, but folding must reckon with a best copy that is not offered
+            conditions.append(sql.present("id"))
         return Plan(
             self._index,
             self._fields,
             cursor,
-            sql.all_of([scope, *conditions, *map(words_condition, query.words)]),
+            sql.all_of([*conditions, *map(words_condition, query.words)]),
             list(map(str, filters)),
             orders[0] if orders else None,
             not copies,

@@ -7,7 +7,14 @@ from dataclasses import replace
 from picmesh.errors import Unavailable
 from picmesh_gateway.catalog import copies, images, notes, records, services, sources
 from picmesh_gateway.index.reader import IndexReader, Snapshot
-from picmesh_gateway.index.store import IndexUnreadable, connect, read_edition
+from picmesh_gateway.index.scope import Scope
+from picmesh_gateway.index.store import (
+    IndexUnreadable,
+    connect,
+    read_edition,
+    read_offer,
+    write_offer,
+)
 from picmesh_gateway.library import Library
 from picmesh_gateway.search.fields import Fields
 from picmesh_gateway.search.fusion import Scored
@@ -16,7 +23,6 @@ from picmesh_gateway.search.ordering import count_values
 from picmesh_gateway.search.panel import Panel
 from picmesh_gateway.search.planning import Plan, Planner
 from picmesh_gateway.search.query import parse
-from picmesh_gateway.search.scope import Scope
 from picmesh_gateway.search.selection import Selection
 from picmesh_gateway.transport.interface import Caller
 from picmesh_gateway.views import Answer, Hit, SearchRequest
@@ -39,7 +45,7 @@ class Searcher:
     ) -> Answer:
         query = parse(request.q)
         try:
-            with self._snapshot() as (index, panel):
+            with self._snapshot(scope) as (index, panel):
                 plan = Planner(self._catalog, index, panel, scope).plan(query, request, example)
                 return self._answer(plan, panel, request, scope)
         except NotIndexed:
@@ -63,10 +69,21 @@ class Searcher:
         with self._snapshot() as (index, panel):
             return Fields.of(panel.registry, index.edition)
 
+    def offer(self, scope: Scope | None) -> None:
+        """Have the indexer keep a table for searches in `scope`, in place of any other."""
+        with self._catalog.read() as connection:
+            if read_offer(connection) == scope:
+                return
+        with self._catalog.write() as connection:
+            write_offer(connection, scope)
+
     @contextmanager
-    def _snapshot(self) -> Iterator[tuple[Snapshot, Panel]]:
+    def _snapshot(self, scope: Scope | None = None) -> Iterator[tuple[Snapshot, Panel]]:
         with self._catalog.read() as connection:
             edition, registry = read_edition(connection), services.load(connection)
+        if scope:
+            self.offer(scope)  # another server may have withdrawn it
+            edition = edition.public if edition and edition.offer == scope else None
         if edition is None:
             raise NotIndexed("The search index is being made. Try again in a moment.")
         try:
