@@ -5,7 +5,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import numpy as np
 import skimage
 from PIL import Image
 
+from benchmarks.rig import processes
 from picmesh.locations import locate
 from picmesh.settings import Settings
 from picmesh_gateway.cli.waiting import finish_backlog
@@ -32,12 +32,7 @@ PATIENCE = 240  # seconds; only a failing test waits this long
 
 
 def wait_for(condition, what="the condition", seconds=PATIENCE):
-    """Poll until `condition()` is true, and return its value."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
-    return value
+    return processes.wait_for(condition, what, seconds)
 
 
 def picture(seed, size=(64, 48), kind="JPEG"):
@@ -157,12 +152,3 @@ class InProcess:
     def close(self):
         with closing(self.library):
             self.caller.close()
-
-
-def install_plugins(folder, **targets):
-    """Make `folder`, once it is on the path, register each service as "module:Class"."""
-    about = folder / "test_plugins-1.dist-info"
-    put(about / "METADATA", "Metadata-Version: 2.1\nName: test-plugins\nVersion: 1\n")
-    lines = "".join(f"{name} = {target}\n" for name, target in targets.items())
-    put(about / "entry_points.txt", f"[picmesh.services]\n{lines}")
-    return os.pathsep.join([str(folder), str(Path(__file__).parent.parent)])

@@ -126,7 +126,7 @@ def summarise(
         "locations": list(dict.fromkeys(place.shown for place in places))[:most],
         "pages": list(dict.fromkeys(place.page for place in places if place.page))[:most],
         "part": record.part,
-        "caption": record.first("caption"),
+        "caption": record.first("caption") or record.first("alt"),
         "width": picture and picture.width,
         "height": picture and picture.height,
         "preview": record.preview and f"{API}/images/{record.id}/preview",

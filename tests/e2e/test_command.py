@@ -7,9 +7,10 @@ import sys
 
 import psutil
 
+from benchmarks.rig.probes import install_plugins
 from picmesh_gateway.tables.reading import read_table
 from tests import plugins
-from tests.support import SAMPLES, Command, install_plugins, names, picture, put, wait_for
+from tests.support import SAMPLES, Command, names, picture, put, wait_for
 
 
 def test_index_search_show_export_and_back_up(tmp_path):

@@ -149,6 +149,7 @@ def test_every_stored_library_opens_whole(stored, tmp_path):
     with tarfile.open(stored) as archive:
         archive.extractall(tmp_path, filter="data")
     with closing(InProcess(tmp_path / "library")) as old:
+        old.scan(*old.status().sources)
         assert old.index().images == 3
         (tabled,) = old.search("danemark box:7 date:1911")["hits"]
         (edited,) = old.search("caption:corrected")["hits"]

@@ -4,10 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.rig.probes import install_plugins
 from picmesh.errors import BadInput
 from picmesh_gateway import curation
 from tests import plugins
-from tests.support import InProcess, install_plugins, names, picture, put
+from tests.support import InProcess, names, picture, put
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from benchmarks.rig.probes import install_plugins
 from picmesh.v1.service_pb2 import Boost, Range
 from picmesh_gateway.catalog import records
 from picmesh_gateway.index import sql
@@ -13,7 +14,7 @@ from picmesh_gateway.index.store import connect, read_edition
 from picmesh_gateway.search.intent import Intent
 from picmesh_gateway.search.ranking import Ranker
 from picmesh_gateway.search.terms import find_terms
-from tests.support import SAMPLES, InProcess, install_plugins, names, picture, put
+from tests.support import SAMPLES, InProcess, names, picture, put
 
 CAPTIONS = {
     "chelsea.png": "Asleep at home",

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-BM25_WEIGHT = 0.002
+BM25_WEIGHT = 0.0025
 WHOLE_QUERY_BONUS = 0.04
 NAME_BONUS = 0.4
 GOOD_WITHOUT_VECTORS = 0.1

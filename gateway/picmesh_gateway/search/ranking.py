@@ -10,6 +10,7 @@ from picmesh_gateway.index.sql import Condition
 from picmesh_gateway.search.filters import holding, range_condition
 from picmesh_gateway.search.fusion import Scored, TextEvidence, fuse
 from picmesh_gateway.search.intent import Intent
+from picmesh_gateway.search.terms import INDEFINITE
 
 MAX_DEPTH = 10_000
 
@@ -83,12 +84,18 @@ class Ranker:
         if in_order or len(terms.stems) > 1:
             whole = self.index.bm25(terms.stems, sql.all_of([where, *in_order]), every=True)
         names: list[Collection[str]] = [
-            self.index.bm25(stems(run), sql.all_of([where, holding(run, exactly=True)]), every=True)
+            self.index.bm25(stems(run), sql.all_of([where, _naming(run)]), every=True)
             for run in terms.rare
         ]
         if terms.if_named:
             names += self.index.named(terms.if_named, where).values()
         return TextEvidence(bm25, weights, whole, names)
+
+
+def _naming(run: list[str]) -> Condition:
+    """The texts hold `run` as written, and not as a kind of thing: "a greyhound"."""
+    kinds = sql.any_of(holding([article, *run], exactly=True) for article in INDEFINITE)
+    return sql.all_of([holding(run, exactly=True), sql.negation(kinds)])
 
 
 def _lacking_vector(where: Condition) -> Condition:
