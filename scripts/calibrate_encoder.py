@@ -18,12 +18,14 @@ from numpy.typing import NDArray
 from PIL import Image
 from platformdirs import user_cache_path
 
+from picmesh.inference import open_session
 from picmesh.plugin import Context
-from picmesh_services.embedder import checkpoint, recipes
+from picmesh_services.embedder import recipes
+from picmesh_services.embedder.build import CHECKPOINT
 from picmesh_services.embedder.encoders import prepare, squash
 from picmesh_services.embedder.graph import Graph
 from picmesh_services.embedder.model import WEIGHTS
-from picmesh_services.embedder.runtime import open_session
+from picmesh_services.embedder.regions import Tokens
 from picmesh_services.embedder.towers import Recipe, image_tower, text_tower
 from picmesh_services.embedder.vocabulary import Vocabulary
 from picmesh_services.embedder.weights import Floats, Weights
@@ -51,9 +53,10 @@ def sample_texts(data: Path) -> list[str]:
 
 
 def measure_spreads(path: Path, inputs: Iterable[NDArray[Any]]) -> dict[str, NDArray[np.float16]]:
-    """The mean and reach of every tensor but the vector that the graph at `path` puts out."""
+    """The mean and reach of each linear layer's input in the graph at `path`."""
     session = open_session(path, threads=1)
-    names = [output.name for output in session.get_outputs() if output.name != "vector"]
+    results = ("vector", *Tokens._fields)
+    names = [output.name for output in session.get_outputs() if output.name not in results]
     seen: dict[str, list[list[Floats]]] = {name: [] for name in names}
     for values in inputs:
         for name, tokens in zip(names, session.run(names, {"input": values}), strict=True):
@@ -71,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    weights = Weights(checkpoint.fetch(WEIGHTS, None, print))
+    weights = Weights(CHECKPOINT.fetch(WEIGHTS, None, print))
     context = Context(user_cache_path("picmesh"), None, 1, frozenset(), print)
     vocabulary = Vocabulary(prepare("exact", context))
     pictures = map(pixels, train_files(data, "tags")[-16:] + train_files(data, "kinds")[-16:])

@@ -12,7 +12,8 @@ import pytest
 
 from picmesh.errors import Unavailable
 from picmesh.v1.service_pb2 import Clause
-from picmesh_services.embedder import checkpoint, runtime
+from picmesh_services.embedder import runtime
+from picmesh_services.embedder.build import CHECKPOINT
 from picmesh_services.embedder.model import COMMIT, REPOSITORY, VOCABULARY, WEIGHTS
 from picmesh_services.embedder.plugin import EmbedderPlugin
 
@@ -38,7 +39,7 @@ def python(code, *arguments, **environment):
 
 @pytest.fixture(scope="module")
 def published():
-    return {name: checkpoint.fetch(name, None, lambda line: None) for name in (VOCABULARY, WEIGHTS)}
+    return {name: CHECKPOINT.fetch(name, None, lambda line: None) for name in (VOCABULARY, WEIGHTS)}
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from picmesh.inference import open_session
 from picmesh_services.embedder import merging
 from picmesh_services.embedder.graph import Graph
-from picmesh_services.embedder.runtime import open_session
 
 
 @pytest.fixture
@@ -18,8 +18,12 @@ def merge(tmp_path):
             graph, graph.input("points", np.float32, points.shape), mass[:, None], count, merges
         )
         tokens, totals = merging.merge(graph, plan, np.eye(count, dtype=np.float32), sizes[:, None])
-        graph.save({"tokens": tokens, "totals": totals})
-        tokens, totals = open_session(tmp_path / "merge.onnx", 1).run(None, {"points": points})
+        owners = merging.follow(graph, plan, np.arange(count), count - merges)
+        graph.save({"tokens": tokens, "totals": totals, "owners": owners})
+        tokens, totals, owners = open_session(tmp_path / "merge.onnx", 1).run(
+            None, {"points": points}
+        )
+        assert owners.tolist() == tokens.argmax(axis=0).tolist()
         return tokens, totals.ravel()
 
     return run

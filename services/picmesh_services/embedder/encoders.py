@@ -8,22 +8,27 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from picmesh.errors import Unavailable
+from picmesh.inference import CPU
 from picmesh.plugin import Context
+from picmesh.regions import Floats, Labels
 from picmesh_services.embedder.cache import built_once
 from picmesh_services.embedder.model import (
+    LAYOUT,
+    REGION_PROJECTION,
     REVISIONS,
     SHA256,
     SIDE,
     WEIGHTS,
     Precision,
 )
-from picmesh_services.embedder.runtime import CPU, Tower
+from picmesh_services.embedder.regions import Tokens, region_vectors
+from picmesh_services.embedder.runtime import Tower
 from picmesh_services.embedder.vocabulary import Vocabulary
 
 
 def prepare(precision: Precision, context: Context) -> Path:
     """The folder that the encoders load from. Only the first call needs the publisher's files."""
-    name = f"{SHA256[WEIGHTS][:12]}-{precision}-{REVISIONS[precision]}"
+    name = f"{SHA256[WEIGHTS][:12]}-{precision}-{REVISIONS[precision]}.{LAYOUT}"
     folder = context.cache / "embedder" / name
     try:
         return built_once(folder, partial(_build, precision, context))
@@ -50,9 +55,15 @@ def squash(picture: Image.Image) -> NDArray[np.uint8]:
 class ImageEncoder:
     def __init__(self, folder: Path, threads: int, provider: str = CPU) -> None:
         self._tower = Tower(folder / "image.onnx", threads, provider)
+        self._projection = np.load(folder / REGION_PROJECTION, mmap_mode="r")
 
     def __call__(self, picture: Image.Image) -> NDArray[np.float32]:
         return self._tower(squash(picture))
+
+    def with_regions(self, picture: Image.Image, labels: Labels) -> tuple[Floats, Floats]:
+        """The same vector, and from the same pass one for each region, shape (regions, WIDTH)."""
+        vector, *last = self._tower.run(squash(picture), Tokens._fields)
+        return vector, region_vectors(Tokens(*last), labels, self._projection)
 
 
 class TextEncoder:

@@ -1,6 +1,7 @@
 """Runs a tower's graph on ONNX Runtime."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +9,11 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from picmesh.inference import CPU, open_session
+
 log = logging.getLogger(__name__)
 
-CPU = "CPUExecutionProvider"
 _GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
-_ERRORS_ONLY = 3
-
-
-def open_session(model: Path | bytes, threads: int, provider: str = CPU) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = _ERRORS_ONLY
-    # Idle threads would otherwise spin on the cores that other workers need.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model, options, [provider], enable_fallback=False)
 
 
 def best_provider() -> str:
@@ -57,5 +49,9 @@ class Tower:
 
     def __call__(self, values: NDArray[Any]) -> NDArray[np.float32]:
         """The vector for one input, shape (WIDTH,), of unit length."""
-        vector: NDArray[np.float32] = self._session.run(["vector"], {"input": values})[0][0]
-        return vector / np.linalg.norm(vector)
+        return self.run(values, ())[0]
+
+    def run(self, values: NDArray[Any], outputs: Sequence[str]) -> list[NDArray[Any]]:
+        """That vector, and then the graph's other `outputs`."""
+        (vector,), *others = self._session.run(["vector", *outputs], {"input": values})
+        return [vector / np.linalg.norm(vector), *others]

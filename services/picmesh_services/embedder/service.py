@@ -5,13 +5,16 @@ from io import BytesIO
 from PIL import Image
 
 from picmesh.errors import BadInput
+from picmesh.inference import CPU
 from picmesh.plugin import Context, Service
+from picmesh.regions import pack_vectors, unpack_labels
+from picmesh.v1.regions_pb2 import Segmentation
 from picmesh.v1.service_pb2 import Clause, Interpretation, Output, Task
 from picmesh.vectors import pack
 from picmesh_services.embedder.encoders import ImageEncoder, TextEncoder, prepare
 from picmesh_services.embedder.model import SPACE, Precision
 from picmesh_services.embedder.names import NameFinder
-from picmesh_services.embedder.runtime import CPU, best_provider
+from picmesh_services.embedder.runtime import best_provider
 from picmesh_services.embedder.thresholds import good
 
 
@@ -33,7 +36,12 @@ class Embedder(Service):
             preview.load()
         except (OSError, Image.DecompressionBombError) as error:
             raise BadInput(f"The preview is not a readable JPEG: {error}") from error
-        return Output(vector=pack(self._image(preview), SPACE))
+        if not (task.with_details and "segmenter" in task.needs):
+            return Output(vector=pack(self._image(preview), SPACE))
+        labels = unpack_labels(Segmentation.FromString(task.needs["segmenter"].details))
+        vector, of_regions = self._image.with_regions(preview, labels)
+        details = pack_vectors(of_regions, SPACE).SerializeToString()
+        return Output(vector=pack(vector, SPACE), details=details)
 
     def interpret(self, clause: Clause) -> Interpretation:
         return Interpretation(
