@@ -37,7 +37,7 @@ def find_faces(network: Network, pixels: Pixels) -> list[Face]:
     height, width, _ = pixels.shape
     scale = min(math.sqrt(_FIRST_PIXELS / (width * height)), _MOST_ENLARGEMENT)
     found = _look(network, pixels, scale)
-    is_crowd = sum(f.score >= ACCEPTED and f.height * scale < _TINY_FACE for f in found) > 1
+    is_crowd = sum(face.height * scale < _TINY_FACE for face in found) > 2
     if is_crowd and scale < 1:
         found = _look(network, pixels, 1)
     found = distinct([*found, *_look_from_afar(network, pixels)])
