@@ -1,0 +1,1 @@
+"""Cuts a picture into regions of like colour and texture, and measures them."""
