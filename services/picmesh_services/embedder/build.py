@@ -10,9 +10,9 @@ from picmesh_services.embedder import recipes
 from picmesh_services.embedder.graph import Graph
 from picmesh_services.embedder.model import (
     COMMIT,
+    REGION_PROJECTION,
     REPOSITORY,
     SHA256,
-    REGION_PROJECTION,
     TOKEN_TABLE,
     VOCABULARY,
     VOCABULARY_SIZE,

@@ -74,10 +74,7 @@ def _discourage_clashes(graph: Graph, cost: str, partner: str, count: int) -> st
 
 
 def add_up(graph: Graph, plan: Plan, values: str) -> str:
-    """Sum the rows of `values`, shape (count, n), over the tokens that merge.
-
-    Carried through the layers, an identity matrix would tell which patches each token came from.
-    """
+    """Sum the rows of `values`, shape (count, n), over the tokens that merge."""
     arriving = graph.op("MatMul", plan.joins, graph.op("Gather", values, plan.leaving))
     return graph.op("Add", graph.op("Gather", values, plan.staying), arriving)
 
@@ -86,6 +83,14 @@ def merge(graph: Graph, plan: Plan, tokens: str, sizes: str) -> tuple[str, str]:
     """Average the tokens by their sizes, shape (count, 1). Returns the new tokens and sizes."""
     totals = add_up(graph, plan, sizes)
     return graph.op("Div", add_up(graph, plan, graph.op("Mul", tokens, sizes)), totals), totals
+
+
+def follow(graph: Graph, plan: Plan, owners: str, staying: int) -> str:
+    """Turn indices of tokens into the indices that they have once `staying` tokens are left."""
+    before = graph.op("Concat", plan.staying, plan.leaving, axis=0)
+    joined = graph.op("ArgMax", plan.joins, keepdims=0)
+    after = graph.op("Concat", np.arange(staying, dtype=np.int64), joined, axis=0)
+    return graph.op("Gather", graph.op("ScatterElements", before, before, after), owners)
 
 
 def attention_bias(graph: Graph, sizes: str, power: float) -> str:

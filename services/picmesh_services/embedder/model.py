@@ -17,6 +17,8 @@ SPACE = f"{REPOSITORY}@{SHA256[WEIGHTS][:12]}"
 # Raise a precision's number with any change to its graphs, or to the files in data/ that they are
 # built from. It names the cached graphs, and has every picture encoded again.
 REVISIONS: dict[Precision, int] = {"fast": 3, "exact": 1}
+# Raise this instead when the cached files change and every vector stays the same.
+LAYOUT = 2
 
 # Both towers have the same shape.
 LAYERS = 12
@@ -33,3 +35,4 @@ PATCHES = GRID * GRID
 TEXT_LENGTH = 64
 VOCABULARY_SIZE = 256_000
 TOKEN_TABLE = "tokens.f16"
+REGION_PROJECTION = "regions.npy"

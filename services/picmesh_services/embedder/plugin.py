@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from picmesh.plugin import Context, Plugin, Service
-from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, Description, Space
+from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, Description, Need, Space
 from picmesh_services.embedder.model import REVISIONS, SPACE, WIDTH, Precision
 from picmesh_services.embedder.thresholds import ALIKE
 
@@ -20,6 +20,7 @@ class EmbedderPlugin(Plugin):
             version=f"{SPACE}/{self.precision}.{REVISIONS[self.precision]}",
             reads=[MATERIAL_PREVIEW],
             space=Space(name=SPACE, dimensions=WIDTH, alike=ALIKE),
+            needs=[Need(service="segmenter", optional=True, details=True)],
             interprets=True,
         )
 

@@ -42,13 +42,13 @@ class Recipe:
 def image_tower(graph: Graph, weights: Weights, recipe: Recipe) -> dict[str, str]:
     """From RGB bytes, shape (SIDE, SIDE, 3), to "vector", shape (1, WIDTH), of any length.
 
-    Returns that tensor and, for calibration, the input of each linear layer.
+    Returns that tensor, those of `regions.Tokens` and, for calibration, each linear layer's input.
     """
     tower = weights.under("vision_model")
     layers = Transformer(graph, tower, recipe.spreads)
     tokens = _embed_patches(graph, tower.under("embeddings"))
     count, sizes = PATCHES, graph.op("Identity", np.ones((PATCHES, 1), np.float32))
-    bias = None
+    bias, owners = None, graph.op("Identity", np.arange(PATCHES, dtype=np.int64))
     for index in range(LAYERS):
         layer = layers.attend(index, tokens, bias=bias)
         tokens = layer.tokens
@@ -59,14 +59,31 @@ def image_tower(graph: Graph, weights: Weights, recipe: Recipe) -> dict[str, str
             tokens, sizes = merging.merge(graph, plan, tokens, sizes)
             bias = merging.attention_bias(graph, sizes, _SIZE_POWER)
             count -= merges
+            owners = merging.follow(graph, plan, owners, count)
         tokens = layers.feed_forward(index, tokens)
     tokens = norm(graph, tokens, tower.layer("post_layernorm"))
-    vector = _pool(graph, tower.under("head"), tokens, merging.attention_bias(graph, sizes, 1))
-    return {"vector": vector, **layers.inputs}
+    vector, scores = _pool(
+        graph, tower.under("head"), tokens, merging.attention_bias(graph, sizes, 1)
+    )
+    attention = graph.op("ReduceMean", graph.op("Softmax", scores), ints(0), keepdims=0)
+    heed = graph.op("Mul", attention, np.array(count, np.float32))
+    return {"vector": vector, "tokens": tokens, "owners": owners, "heed": heed, **layers.inputs}
+
+
+def region_projection(weights: Weights) -> Affine:
+    """What the pooling head does to a mean of tokens. Its MLP is left out: that was trained on
+    whole pictures, and names regions less well."""
+    attention = weights.under("vision_model.head.attention")
+    values = slice(2 * WIDTH, None)
+    to_value = Affine(
+        attention.tensor("in_proj_weight", values).T, attention.tensor("in_proj_bias", values)
+    )
+    out = attention.layer("out_proj")
+    return Affine(to_value.weight @ out.weight, to_value.bias @ out.weight + out.bias)
 
 
 def text_tower(graph: Graph, weights: Weights, recipe: Recipe) -> dict[str, str]:
-    """From rows of the token table, shape (TEXT_LENGTH, WIDTH), to the same as `image_tower`."""
+    """From rows of the token table, shape (TEXT_LENGTH, WIDTH), to "vector" as in `image_tower`."""
     tower = weights.under("text_model")
     layers = Transformer(graph, tower, recipe.spreads)
     rows = graph.input("input", np.float32, (TEXT_LENGTH, WIDTH))
@@ -90,11 +107,12 @@ def _embed_patches(graph: Graph, weights: Weights) -> str:
     return linear(graph, centred, Affine(kernel / 127.5, offsets))
 
 
-def _pool(graph: Graph, head: Weights, tokens: str, bias: str) -> str:
+def _pool(graph: Graph, head: Weights, tokens: str, bias: str) -> tuple[str, str]:
     """The attention pooling head, rearranged so that no token is projected.
 
     Its one query is a constant, which folds into the key weights. The value weights are linear, so
     they can follow the averaging. The key bias moves all scores alike, and drops out.
+    Returns the vector, and the scores before `bias`, shape (HEADS, count).
     """
     to_query, to_key, to_value = head.tensor("attention.in_proj_weight").reshape(
         3, HEADS, HEAD_WIDTH, WIDTH
@@ -108,4 +126,6 @@ def _pool(graph: Graph, head: Weights, tokens: str, bias: str) -> str:
     values = graph.op("Add", graph.op("Reshape", values, ints(1, WIDTH)), value_bias.ravel())
     pooled = linear(graph, values, head.layer("attention.out_proj"))
     hidden = linear(graph, norm(graph, pooled, head.layer("layernorm")), head.layer("mlp.fc1"))
-    return graph.op("Add", pooled, linear(graph, gelu(graph, hidden), head.layer("mlp.fc2")))
+    return graph.op(
+        "Add", pooled, linear(graph, gelu(graph, hidden), head.layer("mlp.fc2"))
+    ), scores
