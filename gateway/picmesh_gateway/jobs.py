@@ -41,7 +41,7 @@ def _indexing(library: Library, still_locked: Check) -> Steps:
     indexer = Indexer(library, still_locked)
     try:
         while True:
-            yield 0 if indexer.step() else 0.1
+            yield 0 if indexer.step() else 0.2
     except GeneratorExit:
         indexer.upkeep()
         raise

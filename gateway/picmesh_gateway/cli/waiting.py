@@ -24,7 +24,7 @@ class Backlog:
             pending = images.count_pending(connection)
             registry = services.load(connection)
         # Counting a large backlog is slow, and must not take the workers' time.
-        self._look_at = started + 100 * (time.monotonic() - started)
+        self._look_at = started + min(max(0.25, 200 * (time.monotonic() - started)), 5)
         self._most = max(self._most, pending)
         details = (f"{name}: {s.detail}" for name, s in registry.items() if s.detail and s.active)
         self._meter.show("Indexed", self._most - pending, self._most, "; ".join(details))

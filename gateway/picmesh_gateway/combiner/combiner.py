@@ -29,7 +29,8 @@ from picmesh_gateway.transport.interface import Queue
 
 log = logging.getLogger(__name__)
 
-GATHER_SECONDS = 0.25
+IDLE_SECONDS = 0.2  # between looks for new work
+GATHER_SECONDS = 1.0  # while services are busy: a commit costs the same for one result or many
 PLAN_BATCH = 500
 
 
@@ -46,7 +47,7 @@ class Combiner:
 
     def step(self) -> None:
         self._survey()
-        if results := self._queue.receive(0.01 if self._behind else GATHER_SECONDS):
+        if results := self._queue.receive(self._patience()):
             self._commit(results)
         with self._catalog.read() as connection:
             changed = images.at_stage(connection, Stage.PLAN, PLAN_BATCH)
@@ -55,14 +56,22 @@ class Combiner:
             with self._catalog.write() as connection:
                 self._plan(connection, changed)
         self._behind = len(changed) == PLAN_BATCH
+        with self._catalog.read() as connection:
+            owing = work.any_waiting(connection)
         for step in self._steps:
-            if step.active:
+            if owing and step.active:
                 self._dispatch(step)
         if events:
             with suppress(Unavailable):  # they stay in the outbox
                 self._queue.publish(events)
                 with self._catalog.write() as connection:
                     outbox.drop(connection, list(events))
+
+    def _patience(self) -> float:
+        if self._behind:
+            return 0.01
+        busy = sum(len(self._queue.outstanding(step.name)) for step in self._steps) > 8
+        return GATHER_SECONDS if busy else IDLE_SECONDS
 
     def _survey(self) -> None:
         with self._catalog.read() as connection:

@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 BATCH = 1000
 COMMITS_BEFORE_UPKEEP = 32
 QUIET_SECONDS = 5
+LONGEST_REST = 3  # seconds
 TIME_SHARE = 0.02  # of one core, while services still need the processor
 
 
@@ -49,15 +50,17 @@ class Indexer:
 
     def step(self) -> bool:
         """Write what has changed. Returns whether more is waiting."""
-        writer = self._open()
         with self._catalog.read() as connection:
+            if time.monotonic() < self._rest_until and work.any_waiting(connection):
+                return False
             changed = images.at_stage(connection, Stage.INDEX, BATCH)
-            resting = time.monotonic() < self._rest_until and work.any_waiting(connection)
-        if changed and (len(changed) == BATCH or not resting):
+        writer = self._open()
+        if changed:
             started = time.monotonic()
             self._update(writer, changed)
             now = time.monotonic()
-            self._rest_until = now + min((now - started) / TIME_SHARE, 3)
+            rest = min((now - started) / TIME_SHARE, LONGEST_REST) if len(changed) < BATCH else 0
+            self._rest_until = now + rest
             self._upkeep_at = now + QUIET_SECONDS
         if writer.commits >= COMMITS_BEFORE_UPKEEP or time.monotonic() >= self._upkeep_at:
             self.upkeep()

@@ -19,7 +19,7 @@ from picmesh_gateway.crawl.boundaries import is_under, key_of
 # What describes a picture, as against where it is kept, where it was taken, or a table's notes.
 _DESCRIPTIONS = frozenset(["caption", "title", "keywords", "creator", "rights", "date", "text"])
 PUBLIC_TEXTS = _DESCRIPTIONS.union(
-    ["alt", "link_text", "heading", "page_title", "file_name", "usage", "color_depth"]
+    ["alt", "link_text", "heading", "page_title", "file_name", "usage"]
 )
 _IMPLY_NOTHING = ("gps", "camera")
 
