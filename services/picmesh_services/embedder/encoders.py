@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from picmesh.cache import built_once
 from picmesh.errors import Unavailable
 from picmesh.inference import CPU
 from picmesh.plugin import Context
 from picmesh.regions import Floats, Labels
-from picmesh_services.embedder.cache import built_once
 from picmesh_services.embedder.model import (
     LAYOUT,
     REGION_PROJECTION,

@@ -3,11 +3,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from picmesh_services.embedder.cache import built_once
+from picmesh.cache import built_once
 
 KILLED = """
 import os, pathlib, sys
-from picmesh_services.embedder.cache import built_once
+from picmesh.cache import built_once
 built_once(pathlib.Path(sys.argv[1]), lambda draft: ((draft / "half").touch(), os._exit(9)))
 """
 
