@@ -8,7 +8,15 @@ from fastapi_offline import FastAPIOffline
 
 from picmesh.errors import PicmeshError
 from picmesh_gateway.crawl import routes as site_routes
-from picmesh_gateway.http import image_routes, operations, search_routes
+from picmesh_gateway.http import (
+    copy_routes,
+    export_routes,
+    filter_routes,
+    image_routes,
+    operations,
+    search_routes,
+    teaching_routes,
+)
 from picmesh_gateway.http.context import Gateway
 from picmesh_gateway.http.errors import explain, explain_invalid
 from picmesh_gateway.http.guard import Guard
@@ -18,6 +26,16 @@ from picmesh_gateway.search.searcher import Searcher
 from picmesh_gateway.transport.interface import Caller
 from picmesh_gateway.views import API
 from picmesh_gateway.web import pages
+
+_API_ROUTES = (
+    search_routes,
+    filter_routes,
+    image_routes,
+    copy_routes,
+    export_routes,
+    teaching_routes,
+    site_routes,
+)
 
 
 def create_app(library: Library, caller: Caller, *, api: bool = True) -> FastAPI:
@@ -31,9 +49,8 @@ def create_app(library: Library, caller: Caller, *, api: bool = True) -> FastAPI
     app.state.gateway = Gateway(library, caller, Searcher(library, caller))
     app.include_router(operations.router)
     if api:
-        app.include_router(search_routes.router, prefix=API)
-        app.include_router(image_routes.router, prefix=API)
-        app.include_router(site_routes.router, prefix=API)
+        for routes in _API_ROUTES:
+            app.include_router(routes.router, prefix=API)
         app.include_router(pages.router)
         app.mount("/static", pages.static_files)
     app.add_exception_handler(PicmeshError, explain)

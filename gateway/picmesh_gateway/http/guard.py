@@ -1,11 +1,8 @@
 """Who may ask what. Every request passes here first."""
 
-import base64
-import hmac
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
-from pydantic import SecretStr
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -15,11 +12,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from picmesh.limits import MAX_UPLOAD_BYTES
 from picmesh.network import is_loopback
 from picmesh.settings import Settings
+from picmesh_gateway.http.session import COOKIE, SIGN_IN, SIGN_OUT, Access, Tokens
 from picmesh_gateway.public.settings import PREFIX
 from picmesh_gateway.views import API
 
 MAX_JSON_BYTES = 10**6
 _PROBES = ("/healthz", "/readyz")
+_READING_POSTS = ("/", f"{API}/search", f"{API}/export/originals", f"{API}/export/table")
 _HEADERS = {
     "x-content-type-options": "nosniff",
     "cross-origin-resource-policy": "same-origin",
@@ -33,7 +32,7 @@ class Guard:
     def __init__(self, app: ASGIApp, settings: Settings, public: ASGIApp | None = None) -> None:
         """`public` answers all that is under its prefix, for anyone and from any site."""
         self._app, self._public = app, public
-        self._write_token, self._read_token = settings.write_token, settings.read_token
+        self._tokens = Tokens(settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -61,26 +60,36 @@ class Guard:
             await (public or self._app)(scope, receive, send_with_headers)
 
     def _admit(self, request: Request) -> None:
+        """Refuse it, or note in its state what it may do, for the page to offer no more."""
         if _from_another_site(request):
             raise HTTPException(403, "Other web sites may not use this server.")
-        if not (self._write_token or self._read_token):
-            # A hostile page can point its own name at 127.0.0.1, but the Host header gives it away.
-            if not is_loopback(_host_name(request)):
-                raise HTTPException(403, "Without a token, only localhost is served.")
-            return
-        given = _token(request.headers.get("authorization", ""))
-        if _matches(given, self._write_token):
-            return
-        if not _matches(given, self._read_token):
-            # Basic, so that a browser asks for it: any user name, and the token as the password.
-            challenge = {"www-authenticate": 'Basic realm="picmesh", charset="UTF-8"'}
-            raise HTTPException(401, "A token is needed: `Authorization: Bearer TOKEN`.", challenge)
-        if not _only_reads(request):
-            raise HTTPException(403, "This token can only read.")
+        # A hostile page can point its own name at 127.0.0.1, but the Host header gives it away.
+        if not (self._tokens.required or is_loopback(_host_name(request))):
+            raise HTTPException(403, "Without a token, only localhost is served.")
+        by_cookie = self._tokens.access_of_cookie(request.cookies.get(COOKIE, ""))
+        by_token = self._tokens.access_of_token(_bearer(request))
+        access = (by_token or by_cookie) if self._tokens.required else Access.WRITE
+        request.state.access, request.state.signed_in = access, bool(by_cookie)
+        if access < _needed(request):
+            raise HTTPException(403, "This token can only read.") if access else _ask_in(request)
 
 
-def _only_reads(request: Request) -> bool:
-    return request.method in ("GET", "HEAD") or request.scope["path"] in (f"{API}/search", "/")
+def _needed(request: Request) -> Access:
+    path = request.scope["path"]
+    if path in (SIGN_IN, SIGN_OUT) or path.startswith("/static/"):
+        return Access.NONE
+    reads = request.method in ("GET", "HEAD") or path in _READING_POSTS
+    return Access.READ if reads else Access.WRITE
+
+
+def _ask_in(request: Request) -> HTTPException:
+    """A browser is sent to the sign-in page, and from there back to where it was going."""
+    message = "A token is needed: `Authorization: Bearer TOKEN`."
+    if request.method != "GET" or "text/html" not in request.headers.get("accept", ""):
+        return HTTPException(401, message, {"www-authenticate": 'Bearer realm="picmesh"'})
+    query = request.scope["query_string"].decode("latin-1")
+    destination = urlencode({"next": request.scope["path"] + f"?{query}" * bool(query)})
+    return HTTPException(303, message, {"location": f"{SIGN_IN}?{destination}"})
 
 
 def _from_another_site(request: Request) -> bool:
@@ -100,22 +109,16 @@ def _host_name(request: Request) -> str:
     return ""
 
 
-def _token(authorization: str) -> bytes:
-    scheme, _, value = authorization.partition(" ")
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            return base64.b64decode(value).partition(b":")[2]
+def _bearer(request: Request) -> bytes:
+    scheme, _, value = request.headers.get("authorization", "").partition(" ")
     return value.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
-
-
-def _matches(given: bytes, token: SecretStr | None) -> bool:
-    return token is not None and hmac.compare_digest(given, token.get_secret_value().encode())
 
 
 def _limited(request: Request, receive: Receive) -> Receive:
     """`receive`, refusing a body that is too large: at once if its length is declared."""
     is_form = request.headers.get("content-type", "").lower().startswith("multipart/")
-    limit = MAX_UPLOAD_BYTES if is_form else MAX_JSON_BYTES
+    # Anyone may post to the sign-in page, and must not fill the disk by that.
+    limit = MAX_UPLOAD_BYTES if is_form and _needed(request) else MAX_JSON_BYTES
     refusal = HTTPException(413, f"The request is over the limit of {limit // 10**6} MB.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal

@@ -1,0 +1,47 @@
+"""`/copies`, and one picture's copies."""
+
+from itertools import islice
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from picmesh_gateway.catalog import copies, records, sources
+from picmesh_gateway.copies.listing import duplicate_groups
+from picmesh_gateway.http.context import Given
+from picmesh_gateway.views import Copy, summarise
+
+router = APIRouter(tags=["copies"])
+
+Offset = Annotated[int, Query(ge=0, lt=2**31)]
+
+
+class Groups(BaseModel):
+    groups: list[list[Copy]] = Field(
+        description="In each, the best picture is first. Exact copies are one picture's locations."
+    )
+    next: int | None = Field(description="The offset of the next page.")
+
+
+@router.get("/copies")
+def list_groups(
+    gateway: Given, offset: Offset = 0, limit: Annotated[int, Query(ge=1, le=200)] = 20
+) -> Groups:
+    """The groups of pictures that are copies of each other."""
+    end = offset + limit
+    groups = list(islice(duplicate_groups(gateway.library), offset, end + 1))
+    return Groups(groups=groups[:limit], next=end if len(groups) > limit else None)
+
+
+@router.get("/images/{image_id}/copies")
+def list_copies(gateway: Given, image_id: str) -> list[Copy]:
+    """A picture's near copies, the best first. Its exact copies are its own `locations`."""
+    with gateway.library.catalog.read() as connection:
+        record = records.find(connection, image_id)
+        group = copies.group_members(connection, record.best_copy) if record.best_copy else []
+        known_sources = sources.load(connection)
+        return [
+            Copy(**summarise(other, known_sources), size=other.size)
+            for other in records.stream(connection, group)
+            if other.id != record.id and other.searchable
+        ]
