@@ -1,13 +1,14 @@
 import pytest
 
 from picmesh.plugin import Context
+from picmesh.settings import Settings
 from picmesh_services.face_finder.plugin import FaceFinderPlugin
-from tests.face_finder.pictures import MODELS
 
 
 @pytest.fixture(scope="module")
 def context(tmp_path_factory):
-    return Context(tmp_path_factory.mktemp("cache"), MODELS, 1, frozenset({"analyze"}), print)
+    cache = tmp_path_factory.mktemp("cache")
+    return Context(cache, Settings().models, 1, frozenset({"analyze"}), print)
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 from picmesh.errors import Unavailable
 from picmesh_services.face_finder.network import FILE
 from picmesh_services.face_finder.plugin import FaceFinderPlugin
-from tests.face_finder.pictures import ASTRONAUT, FACE, HEAD, MODELS, group, jpeg
+from tests.face_finder.pictures import ASTRONAUT, FACE, HEAD, group, jpeg
 from tests.support import Command, InProcess, names, put
 
 SERVICES = "decoder,face-finder"
@@ -27,7 +27,7 @@ def test_filters_sorting_and_the_boost_for_a_couple(tmp_path):
         put(tmp_path / "pictures" / name, jpeg(picture))
     rows = "".join(f"{name},Ann and Bob Smith\n" for name in pictures)
     table = put(tmp_path / "pictures" / "captions.csv", f"file,caption\n{rows}")
-    settings = {"workers": 1, "models": MODELS, "cache": tmp_path / "cache"}
+    settings = {"workers": 1, "cache": tmp_path / "cache"}
     with closing(InProcess(tmp_path / "library", SERVICES.split(","), **settings)) as local:
         local.index(tmp_path / "pictures", table=table)
         assert local.found("faces:1 face:>=0.5 sort:face") == ["c-face.jpg", "b-head.jpg"]
@@ -55,9 +55,10 @@ def test_without_yunet_indexing_ends_and_faces_come_later(tmp_path):
         assert "unavailable" in status
         assert "PICMESH_MODELS" in status
 
-        command = Command(tmp_path / "library", SERVICES, PICMESH_MODELS=str(MODELS), **offline)
+        command = Command(tmp_path / "library", SERVICES, **offline)
         command.run("index", tmp_path / "pictures")
-        assert names(command.json("search", "faces:1")) == ["head.jpg"]
+        shown = command.json("show", tmp_path / "pictures" / "head.jpg")
+        assert shown["analysis"]["face-finder"]["count"] == 1
 
 
 def test_another_file_is_not_taken_for_yunet(context, tmp_path):

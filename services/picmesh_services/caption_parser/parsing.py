@@ -64,7 +64,7 @@ def _standings(
     sentence: Sequence[Word], readings: Sequence[Reading]
 ) -> Iterator[tuple[str, Standing]]:
     """A head has its phrase's standing. Its modifiers share a low one only: "a dog collar"."""
-    standings = {}
+    standings: dict[int, Standing] = {}
     for reading in readings:
         standings |= {id(w): min(reading.standing, Standing.NEUTRAL) for w in reading.phrase.words}
         standings |= {id(w): reading.standing for w in reading.phrase.head}

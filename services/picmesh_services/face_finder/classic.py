@@ -7,9 +7,9 @@ for the neural networks of Rowley, Baluja and Kanade.
 from collections.abc import Iterator
 from importlib.resources import files
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 from skimage.color import rgb2gray
 from skimage.feature import Cascade
 
@@ -42,14 +42,15 @@ def skin_mask(rgb: Pixels) -> Mask:
 
 def places_to_search(skin: Mask) -> Iterator[tuple[slice, slice]]:
     """Rows and columns around each patch of skin that is large enough to be a face."""
-    patches, _ = ndimage.label(ndimage.uniform_filter(skin.astype(np.float32), 7) > 0.5)
-    for rows, columns in ndimage.find_objects(patches):
-        smaller = min(rows.stop - rows.start, columns.stop - columns.start)
+    smoothed = cv2.medianBlur(skin.astype(np.uint8), 7)
+    _, _, patches, _ = cv2.connectedComponentsWithStats(smoothed, connectivity=4)
+    for x, y, width, height, _ in patches[1:].tolist():  # the first is the background
+        smaller = min(width, height)
         if smaller >= _WINDOW / 2:
             margin = max(_WINDOW // 2, smaller // 3)
             yield (
-                slice(max(0, rows.start - margin), rows.stop + margin),
-                slice(max(0, columns.start - margin), columns.stop + margin),
+                slice(max(0, y - margin), y + height + margin),
+                slice(max(0, x - margin), x + width + margin),
             )
 
 
