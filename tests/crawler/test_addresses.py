@@ -1,13 +1,14 @@
 """Private addresses are reached only where the operator named the host."""
 
 import socket
+import subprocess
 from ipaddress import ip_address
 
 import pytest
 
 from picmesh_gateway.crawl.registering import SiteRequest, register
 from picmesh_services.crawler import addresses
-from picmesh_services.crawler.addresses import is_named, is_public
+from picmesh_services.crawler.addresses import is_public, may_connect
 from tests.crawler.web import images, redirect
 
 
@@ -33,10 +34,17 @@ def test_addresses_that_are_public(address):
 
 def test_naming_a_host_does_not_open_its_other_ports():
     named = ["intranet", "[::1]:8080"]
-    assert is_named("intranet", 443, named)
-    assert is_named("::1", 8080, named)
-    assert not is_named("intranet", 5432, named)
-    assert not is_named("::1", 80, named)
+    assert may_connect("intranet", 443, "10.0.0.5", named)
+    assert may_connect("::1", 8080, "::1", named)
+    assert not may_connect("intranet", 5432, "10.0.0.5", named)
+    assert not may_connect("::1", 80, "::1", named)
+
+
+def test_a_link_local_address_is_not_reached_by_a_name():
+    named = ["site.test", "169.254.1.1"]
+    assert may_connect("169.254.1.1", 80, "169.254.1.1", named)
+    assert not may_connect("site.test", 80, "169.254.1.1", named)
+    assert not may_connect("site.test", 80, "::ffff:169.254.1.1", named)
 
 
 def test_a_site_cannot_lead_the_crawler_to_a_private_host_that_was_not_named(serve, crawls):
@@ -105,3 +113,16 @@ def test_the_address_that_was_checked_is_the_one_connected_to(serve, crawls, mon
     assert answers == checked
     assert site.requests[-1].path == "/"
     assert site.requests[-1].headers["host"] == f"fickle.test:{site.server_port}"
+
+
+def test_a_certificate_is_checked_against_the_name(serve, crawls, tmp_path, monkeypatch):
+    pem = tmp_path / "localhost.pem"
+    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost"
+    names = ["-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run([*command.split(), *names, "-keyout", pem, "-out", pem], check=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    port = serve({"/": images("a.jpg"), "/a.jpg": 1}, certificate=pem).server_port
+
+    crawls.add(f"https://127.0.0.1:{port}/")
+    assert crawls.crawl(f"https://localhost:{port}/").pictures == 1
+    assert "CERTIFICATE_VERIFY_FAILED" in crawls.problems()["/"]

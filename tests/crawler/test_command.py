@@ -1,6 +1,7 @@
 """`picmesh crawl` and `/sites`, through real processes."""
 
 import io
+import json
 import subprocess
 import sys
 import threading
@@ -90,6 +91,13 @@ def test_a_wrong_command_is_refused_before_anything_is_made(command, arguments, 
     assert not command.library.exists()
 
 
+def test_a_new_site_that_gives_nothing_is_an_error_and_is_not_kept(serve, command):
+    done = command.run("crawl", f"{serve().url}/typo/", "--json", expect=1)
+    assert "it was not added" in done.stderr
+    report = json.loads(done.stdout)
+    assert (report["sites"], report["crawled"][0]["problems"]) == ([], 1)
+
+
 def test_the_api(serve, command):
     site = serve({"/": '<img src="a.jpg" alt="Owl"><img src="b.jpg" usemap="#m">'})
     site.files |= {"/a.jpg": 1, "/b.jpg": 2}
@@ -113,9 +121,10 @@ def test_the_api(serve, command):
         assert (refusal.status_code, "s3cret" in refusal.text) == (422, False)
 
         assert names(server.search(f"owl site:{site.url}")) == ["a.jpg"]
-        assert names(server.search("usage:imagemap color_depth:24")) == ["b.jpg"]
+        assert names(server.search("usage:imagemap depth:24")) == ["b.jpg"]
         assert server.delete("/api/v1/sites", params={"url": f"{site.url}/a.jpg"}).is_success
         server.settle(1)
+        assert server.read("/sites/removed") == [f"{site.url}/a.jpg"]
         assert server.delete("/api/v1/sites", params={"url": site.url}).is_success
         assert len(server.settle(0)["sites"]) == 1
 

@@ -40,7 +40,6 @@ def test_a_picture_is_fetched_once_and_recorded_with_each_page_and_its_words(ser
         ("heading", "Night"),
         ("page_title", "Birds"),
         ("file_name", "Barn owl.jpg"),
-        ("color_depth", "24"),
         ("usage", "embedded"),
     }
     assert len(site.asked) == len(set(site.asked))
@@ -64,7 +63,6 @@ def test_usage_tells_image_maps_and_pictures_that_are_only_linked(serve, crawls)
         "/far.jpg": {"linked"},
         "/both.jpg": {"embedded"},
     }
-    assert ("color_depth", "8") in crawls.words("/map.gif")
 
 
 def test_pages_stay_within_the_site_and_pictures_need_not(serve, crawls):
@@ -108,6 +106,11 @@ def test_the_content_decides_what_a_reply_is(serve, crawls):
         assert {("link_text", "Heron"), ("usage", "linked")} <= crawls.words("/get?id=1")
         assert crawls.problems().keys() == {"/soft404.jpg"}
     assert "/never.jpg" not in site.asked
+
+
+def test_a_url_is_asked_for_as_it_was_written(serve, crawls):
+    site = serve({"/": images("a.jpg;size=2?x=1,2&amp;y=%2F"), "/a.jpg;size=2?x=1,2&y=%2F": 1})
+    assert crawls.crawl(site.url).pictures == 1
 
 
 def test_a_start_url_may_be_a_picture(serve, crawls):

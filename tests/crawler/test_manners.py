@@ -128,3 +128,12 @@ def test_a_password_in_the_url_becomes_a_header(serve, crawls):
     assert {r.headers["authorization"] for r in site.requests} == {"Basic YW5uOnBAc3M="}
     assert status.url == f"{site.url}/"
     assert "ann" not in crawls.occurrences()[0].location
+
+
+def test_a_start_url_that_gives_nothing_says_why(serve, crawls):
+    site = serve({"/robots.txt": "User-agent: *\nDisallow: /a", "/b/": redirect("/elsewhere/")})
+    assert {crawls.crawl(site.url + path).state for path in ("/a/", "/b/")} == {"failed"}
+    assert crawls.problems() == {
+        "/a/": "robots.txt forbids it",
+        "/b/": f"it redirects to {site.url}/elsewhere/, outside the site",
+    }

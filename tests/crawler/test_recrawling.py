@@ -158,14 +158,13 @@ def test_a_site_is_crawled_again_when_its_interval_is_up(site, crawls):
     ],
 )
 def test_a_removed_url_stays_out_until_it_is_named_again(site, crawls, path, left):
-    site.files["/a"] = redirect("/a/")
     assert curation.remove(crawls.library, site.url + path).startswith("Removed 1 pictures")
     assert crawls.found() == left
     crawls.crawl(site.url)
     assert crawls.found() == left
     assert not any(asked.startswith(path) for asked in site.asked)
     crawls.crawl(site.url + path)
-    assert {p: [x for x in pages if x != p] for p, pages in crawls.found().items()} == ALL
+    assert crawls.found() == ALL
 
 
 def test_a_picture_removed_by_id_stays_out_whichever_page_shows_it(site, crawls):

@@ -79,9 +79,8 @@ def test_redirect_loops_end(serve, crawls):
     )
     crawls.crawl(site.url)
     assert len(site.requests) < 20
-    assert crawls.problems() == dict.fromkeys(
-        ["/self", "/p.jpg", "/r/8"], "it redirects without end"
-    )
+    assert crawls.problems().keys() == {"/b", "/self", "/p.jpg", "/r/8"}
+    assert all("redirects" in cause for cause in crawls.problems().values())
 
 
 def endless(kind, head, piece, pause=0.0):

@@ -2,6 +2,7 @@
 
 import hashlib
 import mimetypes
+import ssl
 import threading
 import time
 from collections import namedtuple
@@ -67,8 +68,12 @@ class WebSite(ThreadingHTTPServer):
     An int stands for `picture(int)`. A function gets the handler; None means that it has answered.
     """
 
-    def __init__(self, files=None, port=0):
-        super().__init__(("127.0.0.1", port), _Handler)
+    def __init__(self, files=None, certificate=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(certificate)
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.files, self.otherwise = dict(files or {}), (404, {})
         self.requests, self.statuses = [], []
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -132,7 +137,7 @@ class Crawls:
         with closing(Driver(self.library)) as driver:
             while not (until or ended)():
                 assert time.monotonic() < deadline, self.statuses()
-                driver.step()
+                time.sleep(min(driver.step(), 0.05))
 
     def crawl(self, url, named=(), **options):
         root = self.add(url, named, **options)

@@ -92,7 +92,9 @@ def crawl(
                 jobs.wait(lambda: _has_ended(opened, roots, meter))
             with Meter() as meter:
                 jobs.wait(Backlog(opened, meter))
-        status, reports = library_status(opened), _reports(opened, roots)
+        reports = _reports(opened, roots)
+        mistaken = _drop_mistaken(opened, reports)
+        status = library_status(opened)
 
     if as_json:
         seconds = round(time.monotonic() - started, 2)
@@ -103,7 +105,7 @@ def crawl(
         say(f"{status.images:,} pictures are searchable.")
         if status.failed:
             say(f"`picmesh status` lists {status.failed:,} that could not be indexed in full.")
-    _check(reports)
+    _note_troubles(reports, mistaken)
 
 
 def _headers(given: Sequence[str]) -> dict[str, str]:
@@ -196,13 +198,25 @@ def _print(report: dict[str, Any]) -> None:
         say("  Add --json to list more.")
 
 
-def _check(reports: Sequence[dict[str, Any]]) -> None:
+def _drop_mistaken(library: "Library", reports: Sequence[dict[str, Any]]) -> list[str]:
+    """A new site that gave nothing is most likely mistyped, and is not worth trying every day."""
+    from picmesh_gateway.crawl import sites
+
+    failed = {report["url"] for report in reports if report["state"] == "failed"}
+    with library.catalog.write() as connection:
+        mistaken = [s for s in sites.load(connection) if s.root in failed and s.round == 1]
+        for site in mistaken:
+            sites.delete(connection, site)
+    return [site.root for site in mistaken]
+
+
+def _note_troubles(reports: Sequence[dict[str, Any]], mistaken: Sequence[str]) -> None:
     for report in reports:
         if report["state"] == "blocked":
             raise Unavailable("The crawler service is switched off. See `picmesh status`.")
         if report["state"] == "paused":
             note(f"{report['url']} asks for a pause until {report['next']}. Crawl again then.")
-    if failed := [report["url"] for report in reports if report["state"] == "failed"]:
-        raise Unavailable(
-            f"Nothing could be read from {', '.join(failed)}. What is merely out of reach is kept."
-        )
+        elif report["state"] == "failed" and report["url"] not in mistaken:
+            note(f"Nothing could be read from {report['url']}. What is only out of reach is kept.")
+    if mistaken:
+        raise Unavailable(f"Nothing could be read from {', '.join(mistaken)}, so it was not added.")

@@ -1,8 +1,7 @@
 """Where a site ends, and which of its links may lead on for ever. Pure."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from urllib.parse import parse_qs
 
 _SCHEME_AND_WWW = re.compile(r"https?://(?:www\.)?")
@@ -27,15 +26,11 @@ def key_of(url: str) -> str:
 
 def is_under(url: str, keys: Container[str]) -> bool:
     """Whether `url` is, or lies below, a URL whose key is given."""
-    return any(key in keys for key in _keys_above(url))
-
-
-def _keys_above(url: str) -> Iterator[str]:
-    yield (key := key_of(url))
+    key = key_of(url)
     path = key.partition("?")[0].rstrip("/")
-    while path:
-        yield path
+    while path and path not in keys:
         path = path.rpartition("/")[0]
+    return bool(path) or key in keys
 
 
 def is_doubtful(page: str, link: str) -> bool:
@@ -51,8 +46,7 @@ def is_doubtful(page: str, link: str) -> bool:
 def repeats_itself(url: str) -> bool:
     """A relative link on a page that is served at any path gives /a/b/a/b/a/b and so on."""
     names = url.partition("?")[0].split("/")[3:]
-    words = Counter(name for name in names if len(name) > 1 and not name.isdecimal())
-    return max(words.values(), default=0) > 3
+    return any(names.count(name) > 3 for name in names if len(name) > 1 and not name.isdecimal())
 
 
 def logs_out(url: str) -> bool:

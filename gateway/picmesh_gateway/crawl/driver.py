@@ -23,6 +23,7 @@ HOSTS_PER_CALL = 16
 START_WITHIN = 2.0
 BRISK_CUT_OFF = 5.0
 IDLE_SECONDS = 0.5
+LINGER_SECONDS = 60
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Driver:
         self._own = SitesSettings.of(library.settings)
         self._lanes = [_Lane(slow) for slow in (False, True) for _ in range(self._own.lanes)]
         self._answers: SimpleQueue[tuple[_Lane, Sequence[VisitReport]]] = SimpleQueue()
+        self._answered_at = 0.0
         with self._catalog.write() as connection:
             hosts.release_all(connection)  # whoever held them has lost the job's lock
 
@@ -58,16 +60,19 @@ class Driver:
                 if (site := sites.get(connection, root)) and rounds.is_stalled(connection, site):
                     rounds.advance(connection, site)
         crawling = any(site.phase != Phase.DONE for site in known)
-        if not (stalled or crawling or any(lane.leases for lane in self._lanes)):
-            self.close()  # an idle server keeps no crawler's process
-            return IDLE_SECONDS
-        settled = bool(service and service.state == State.READY and self._dispatch(service))
+        settled = bool(stalled)
+        if crawling and service and service.state == State.READY:
+            settled |= self._dispatch(service)
+        if not (settled or any(lane.leases for lane in self._lanes)):
+            if time.monotonic() > self._answered_at + LINGER_SECONDS:
+                self.close()  # an idle server keeps no crawler's process
+            return leasing.SOON / 2 if crawling else IDLE_SECONDS
         with suppress(Empty):
-            lane, reports = self._answers.get(timeout=0 if stalled or settled else 0.1)
+            lane, reports = self._answers.get(timeout=0 if settled else leasing.SOON / 2)
             with self._catalog.write() as connection:
                 for lease, report in zip(lane.leases, reports, strict=True):
                     recording.record(connection, lease, report)
-            lane.leases = ()
+            lane.leases, self._answered_at = (), time.monotonic()
         return 0
 
     def close(self) -> None:

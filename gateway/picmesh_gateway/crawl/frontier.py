@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, select
 from picmesh.urls import origin_of
 from picmesh.v1.crawl_pb2 import WebPage
 from picmesh_gateway.catalog.database import batches, upsert
-from picmesh_gateway.catalog.web_schema import web_exclusions, web_urls
-from picmesh_gateway.crawl import hosts, sites
+from picmesh_gateway.catalog.web_schema import web_urls
+from picmesh_gateway.crawl import hosts, removal, sites
 from picmesh_gateway.crawl.boundaries import is_under, key_of, logs_out, repeats_itself
 from picmesh_gateway.crawl.sites import Site
 
@@ -85,7 +85,7 @@ class Frontier:
         self.site = site
         self._connection = connection
         self._here = web_urls.c.site == site.root
-        self._excluded = set(map(key_of, connection.scalars(select(web_exclusions))))
+        self._excluded = set(map(key_of, removal.excluded(connection)))
         self._known: dict[str, Entry] = {}
         self._changed: dict[str, Entry] = {}
         self._pages: dict[str, WebPage | None] = {}

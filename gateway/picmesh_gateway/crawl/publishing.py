@@ -102,7 +102,7 @@ def _files(connection: Connection, site: Site, urls: Iterable[str]) -> Mapping[s
 def _wanted(connection: Connection, site: Site, url: str, file: WebFile) -> dict[str, Occurrence]:
     mentions = connection.execute(_FIRST_MENTIONS, {"root": site.root, "url": url}).all()
     name = unquote(url.partition("?")[0].rpartition("/")[2]).replace("\0", "")
-    own = list(_texts([("file_name", name), ("color_depth", str(file.color_depth or ""))]))
+    own = list(_texts([("file_name", name)]))
     is_shown = any(_is_usage(text, "embedded") for _, texts in mentions for text in texts)
 
     def kept(texts: Sequence[Text]) -> Iterator[Text]:

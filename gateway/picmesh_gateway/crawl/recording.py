@@ -23,6 +23,11 @@ _TRIES = {
     Fetched.OUTCOME_LOST: 3,
     Fetched.OUTCOME_BUSY: 5,
 }
+# Elsewhere these go without saying. Of a start URL, they explain why nothing is found.
+_OF_A_START = {
+    Fetched.OUTCOME_FORBIDDEN: "robots.txt forbids it",
+    Fetched.OUTCOME_NOTHING: "it is neither a page nor a picture to index",
+}
 
 
 def record(connection: Connection, lease: Lease, report: VisitReport) -> None:
@@ -82,12 +87,15 @@ class _Recorder:
         handle: Callable[[Entry, Fetched], None] = {
             Fetched.OUTCOME_READ: self._replace,
             Fetched.OUTCOME_NOTHING: self._replace,
+            Fetched.OUTCOME_FORBIDDEN: self._replace,
             Fetched.OUTCOME_MOVED: self._redirect,
             Fetched.OUTCOME_DIVERTED: self._redirect,
         }.get(fetched.outcome, self._keep)
         handle(entry, fetched)
         if entry.url in usual_sitemaps(self._site) and entry.url not in self._site.sitemaps:
             entry.problem = None  # it was only a guess
+        elif entry.kind == Kind.PAGE and entry.depth == 0:
+            entry.problem = entry.problem or _OF_A_START.get(fetched.outcome)
         tally = self._site.tally
         tally["problems"] += entry.problem is not None
         if fetched.outcome in (Fetched.OUTCOME_READ, Fetched.OUTCOME_UNCHANGED) and entry.kind:
@@ -156,6 +164,8 @@ class _Recorder:
         if successor and is_new:
             successor.depth, successor.hops = entry.depth, entry.hops + 1
             successor.listed = entry.listed
+        elif successor and entry.hops and not (successor.queue or successor.read_from):
+            entry.problem = f"it redirects to {target}, which leads to no page"
 
     def follow_pages(self) -> Mentions:
         """Queue what the pages lead to. Returns the pictures that each mentions."""

@@ -82,11 +82,12 @@ def register(connection: Connection, request: SiteRequest, named: Collection[str
         setattr(site, name, getattr(request, name))
     if (login := request.login) is not None:
         site.logins = site.logins | {origin_of(url): login} if login else {}
-    site.seeds = list(dict.fromkeys([*site.seeds, url]))
+    restored = removal.restore(connection, url)
+    if url not in site.seeds and not (restored and site.seeds):
+        site.seeds = [*site.seeds, url]
     if len(site.seeds) > MAX_SEEDS:
         raise BadInput(f"A site has at most {MAX_SEEDS:,} start URLs. List pages in a sitemap.")
     site.private_hosts = sorted({*site.private_hosts, *named})
-    restored = removal.restore(connection, url)
     if site.phase == Phase.DONE or restored or _reach(site) != before:
         rounds.begin(connection, site)
     else:

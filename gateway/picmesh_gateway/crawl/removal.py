@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, select
 
-from picmesh.errors import NotFound
+from picmesh.errors import BadInput, NotFound
 from picmesh.urls import resolve
 from picmesh_gateway.catalog import occurrences, schema
 from picmesh_gateway.catalog.database import batches, upsert
@@ -38,12 +38,15 @@ def exclude(connection: Connection, removed: Iterable[Occurrence]) -> None:
             _forget(connection, site, [url])
 
 
+def excluded(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(web_exclusions).order_by(web_exclusions.c.url)))
+
+
 def restore(connection: Connection, url: str) -> bool:
     """Naming again the very URL that was removed brings it back."""
-    excluded = connection.scalars(select(web_exclusions)).all()
-    if above := [each for each in excluded if is_under(url, (key_of(each),))]:
+    if above := [each for each in excluded(connection) if is_under(url, (key_of(each),))]:
         if wider := [each for each in above if key_of(each) != key_of(url)]:
-            raise NotFound(f"{wider[0]} was removed. Crawl that URL to bring it back.")
+            raise BadInput(f"{wider[0]} was removed. Crawl that URL to bring it back.")
         connection.execute(web_exclusions.delete().where(web_exclusions.c.url.in_(above)))
     return bool(above)
 

@@ -42,7 +42,7 @@ def is_stalled(connection: Connection, site: Site) -> bool:
 
 
 def is_waiting(site: Site) -> ColumnElement[bool]:
-    return (web_urls.c.site == site.root) & web_urls.c.queue.between("http:", "https;")
+    return _is_queued(site) & (web_urls.c.queue != LATER)
 
 
 def advance(connection: Connection, site: Site) -> None:
@@ -98,8 +98,11 @@ def _finish(connection: Connection, site: Site) -> None:
 
 
 def _empty_queues(connection: Connection, site: Site) -> None:
-    queued = (web_urls.c.site == site.root) & web_urls.c.queue.is_not(None)
-    connection.execute(web_urls.update().where(queued).values(queue=None, round=0))
+    connection.execute(web_urls.update().where(_is_queued(site)).values(queue=None, round=0))
+
+
+def _is_queued(site: Site) -> ColumnElement[bool]:
+    return (web_urls.c.site == site.root) & web_urls.c.queue.is_not(None)
 
 
 def _unreached(site: Site) -> ColumnElement[bool]:

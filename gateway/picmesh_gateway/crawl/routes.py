@@ -35,9 +35,16 @@ def crawl_site(gateway: Given, request: SiteRequest) -> SiteStatus:
 def list_problems(gateway: Given, url: str) -> list[SiteProblem]:
     """The first 1,000 URLs that the latest crawl of this site could not use."""
     with gateway.library.catalog.read() as connection:
-        if not (site := sites.covering(connection, resolve(url) or "")):
+        if not ((known := resolve(url)) and (site := sites.covering(connection, known))):
             raise NotFound("No site has that URL.")
         return site_problems(connection, site)
+
+
+@router.get("/removed")
+def list_removed(gateway: Given) -> list[str]:
+    """The URLs that crawls leave out. Posting one of them as a site's `url` brings it back."""
+    with gateway.library.catalog.read() as connection:
+        return removal.excluded(connection)
 
 
 @router.delete("", status_code=204)

@@ -79,7 +79,7 @@ class Site:
     """Those that have held this round back."""
 
     def covers(self, url: str) -> bool:
-        return is_under(url, (key_of(self.root),))
+        return url.startswith(self.root) or is_under(url, (key_of(self.root),))
 
     def reach(self, limit: str) -> None:
         if limit not in self.limits:

@@ -33,8 +33,13 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and address in _GLOBAL_UNICAST
 
 
-def is_named(host: str, port: int, named: Collection[str]) -> bool:
-    """A name without a port stands for the two default ports, not for all."""
+def may_connect(host: str, port: int, address: str, named: Collection[str]) -> bool:
+    """A named host without a port stands for the two default ports, not for all."""
+    if is_public(found := ip_address(address)):
+        return True
+    # Clouds keep their credentials there, and a site's owner decides where its name leads.
+    if (getattr(found, "ipv4_mapped", None) or found).is_link_local and address != host:
+        return False
     with_port = join_address(host, port)
     return with_port in named or (port in (80, 443) and with_port.rpartition(":")[0] in named)
 
@@ -59,9 +64,7 @@ class GuardedNetwork(httpcore.AsyncNetworkBackend):
     ) -> httpcore.AsyncNetworkStream:
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         addresses = list(dict.fromkeys(str(where[0]) for *_, where in found))
-        if not is_named(host, port, self._private_hosts) and not all(
-            is_public(ip_address(address)) for address in addresses
-        ):
+        if not all(may_connect(host, port, address, self._private_hosts) for address in addresses):
             raise PrivateAddress(join_address(host, port))
         for address in addresses[:-1]:
             try:

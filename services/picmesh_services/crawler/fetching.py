@@ -5,10 +5,11 @@ import time
 from collections.abc import Awaitable, Callable
 from email.message import Message
 from functools import partial
+from urllib.parse import urlsplit
 
 import httpcore
 
-from picmesh.errors import BadInput
+from picmesh.errors import BadInput, Unavailable
 from picmesh.metadata.signatures import HEAD_BYTES, identify
 from picmesh.urls import host_of, origin_of, resolve
 from picmesh.v1.crawl_pb2 import Fetch, Fetched, Validators, Visit, WebFile
@@ -16,7 +17,7 @@ from picmesh_services.crawler import robots
 from picmesh_services.crawler.addresses import PrivateAddress
 from picmesh_services.crawler.bodies import Body, check_size
 from picmesh_services.crawler.pages import read_page
-from picmesh_services.crawler.pictures import inspect
+from picmesh_services.crawler.spacers import is_spacer
 from picmesh_services.crawler.plugin import CrawlerPlugin
 from picmesh_services.crawler.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
 
@@ -28,7 +29,9 @@ _ACCEPT = {
     Fetch.WANT_PICTURE: "image/jpeg,image/png,image/gif,image/*;q=0.8,*/*;q=0.1",
     Fetch.WANT_PAGE_OR_PICTURE: "text/html,application/xhtml+xml,image/*;q=0.8,*/*;q=0.1",
 }
+_SHORT = 4096  # bytes
 _HTML = ("text/html", "application/xhtml+xml")
+# The last is for host names that Python refuses to look up.
 _NETWORK_ERRORS = (httpcore.NetworkError, httpcore.RemoteProtocolError, OSError, UnicodeError)
 _OUTCOMES = {
     304: Fetched.OUTCOME_UNCHANGED,
@@ -96,7 +99,9 @@ class Fetcher:
         try:
             async with (
                 asyncio.timeout_at(deadline()) as timeout,
-                self._pool.stream("GET", fetch.url, headers=self._headers(fetch)) as response,
+                self._pool.stream(
+                    "GET", _parts(fetch.url), headers=self._headers(fetch)
+                ) as response,
             ):
                 await self._receive(fetched, response, Body(response.aiter_stream(), count), read)
         except TimeoutError:
@@ -155,8 +160,8 @@ class Fetcher:
             fetched.location = location
         elif status != 304:
             fetched.problem = f"the server answered {status}"
-        if status == 304 or _length(headers) in range(4096):
-            await body.head(4096)  # so that the connection can be used again
+        if status == 304 or _length(headers, unknown=_SHORT) < _SHORT:
+            await body.head(_SHORT)  # so that the connection can be used again
 
     async def _read(
         self, want: Fetch.Want.ValueType, fetched: Fetched, headers: Message, body: Body
@@ -177,7 +182,7 @@ class Fetcher:
                 fetched.problem = f"it is not a picture that picmesh reads ({declared[:80]})"
         elif declared in _HTML or head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
             limit = self._settings.max_page_bytes, "PICMESH_CRAWLER_MAX_PAGE_BYTES"
-            check_size(_length(headers) or 0, *limit)
+            check_size(_length(headers), *limit)
             content, charset = await body.whole(*limit), headers.get_content_charset()
             fetched.page.CopyFrom(read_page(content, fetched.url, charset, asked))
         if not fetched.WhichOneof("content"):
@@ -185,11 +190,14 @@ class Fetcher:
 
     async def _read_picture(self, fetched: Fetched, headers: Message, body: Body) -> None:
         limit = self._settings.max_picture_bytes, "PICMESH_CRAWLER_MAX_PICTURE_BYTES"
-        check_size(_length(headers) or 0, *limit)
+        check_size(_length(headers), *limit)
         content = await body.whole(*limit)
-        if not (header := inspect(content)).is_spacer:
-            blob = await asyncio.to_thread(self._store, content)
-            fetched.file.CopyFrom(WebFile(blob=blob, size=len(content), color_depth=header.depth))
+        if not is_spacer(content):
+            try:
+                blob = await asyncio.to_thread(self._store, content)
+            except OSError as error:  # not to be taken for the host's fault
+                raise Unavailable(f"the blob store cannot be written: {error}") from error
+            fetched.file.CopyFrom(WebFile(blob=blob, size=len(content)))
 
 
 async def _read_sitemap(fetched: Fetched, _: Message, body: Body) -> None:
@@ -199,6 +207,14 @@ async def _read_sitemap(fetched: Fetched, _: Message, body: Body) -> None:
     fetched.page.CopyFrom(read_sitemap(content, fetched.url))
 
 
-def _length(headers: Message) -> int | None:
+def _parts(url: str) -> httpcore.URL:
+    """Given a string, httpcore would drop what follows a semicolon in the path."""
+    split, target = urlsplit(url), url.removeprefix(origin_of(url))
+    return httpcore.URL(
+        scheme=split.scheme, host=split.hostname or "", port=split.port, target=target
+    )
+
+
+def _length(headers: Message, unknown: int = 0) -> int:
     declared = headers.get("content-length", "")
-    return int(declared) if declared.isdecimal() else None
+    return int(declared) if declared.isdecimal() else unknown

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
 from picmesh.errors import BadInput
 from picmesh.text import decode
-from picmesh.urls import names_picture, resolve
+from picmesh.urls import MAX_URL_CHARACTERS, names_picture, resolve
 from picmesh.v1.crawl_pb2 import WebLink, WebPage, WebPicture, WebText
 from picmesh_services.crawler import robots
 from picmesh_services.crawler.sources import sources_of
@@ -17,6 +18,7 @@ from picmesh_services.crawler.words import HEADINGS, Surroundings, ancestors, te
 
 MAX_LINKS = 50_000
 MAX_PICTURES = 10_000
+MAX_LINK_CHARACTERS = 200  # kept in case the link turns out to lead to a picture
 MAX_TEXTS = 12  # for one picture on one page
 
 _OF_INTEREST = ",".join(
@@ -30,6 +32,8 @@ _NOT_A_PAGE = re.compile(
     r"|mp[34]|msi|ogg|pdf|pptx?|rar|rpm|svgz?|tar|tgz|ttf|wav|webm|whl|woff2?|xlsx?|xz|zip)(\?|$)",
     re.IGNORECASE,
 )
+
+_resolve_again = lru_cache(maxsize=4096)(resolve)
 
 
 def read_page(
@@ -77,6 +81,7 @@ class _Found:
         base = tree.css_first("base[href]")
         self._url = url
         self._base = (base and resolve(base.attributes["href"] or "", url)) or url
+        self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
         self._around = Surroundings()
         self.links: dict[str, WebLink] = {}
         self.pictures: dict[str, WebPicture] = {}
@@ -118,16 +123,15 @@ class _Found:
             thumbnail = link.css_first("img")
             words = _own_words(thumbnail) if thumbnail else []
             self._picture(url, [*self._context(thumbnail or link), *words, *_link_words(link)])
-        elif url not in self.links and "nofollow" not in (given.get("rel") or "").lower():
-            thumbnail = link.css_first("img")
-            self._page(url, text_of(link) or (thumbnail and thumbnail.attributes.get("alt")) or "")
+        elif url and url not in self.links and "nofollow" not in (given.get("rel") or "").lower():
+            self._page(url, text_of(link) or _thumbnail_alt(link))
 
     def _context(self, node: LexborNode) -> list[tuple[str, str]]:
         return [("caption", self._around.caption(node)), ("heading", self._around.heading(node))]
 
     def _page(self, url: str | None, text: str) -> None:
         if url and not _NOT_A_PAGE.match(url) and len(self.links) < MAX_LINKS:
-            self.links.setdefault(url, WebLink(url=url, text=tidy(text)[:200]))
+            self.links.setdefault(url, WebLink(url=url, text=text[:MAX_LINK_CHARACTERS]))
 
     def _picture(self, url: str | None, texts: list[tuple[str, str]], **usage: bool) -> None:
         if not url or _NOT_A_PAGE.match(url) or len(self.pictures) == MAX_PICTURES:
@@ -140,14 +144,21 @@ class _Found:
                 picture.texts.append(text)
 
     def _resolve(self, reference: str) -> str | None:
-        if not (reference := reference.strip()) or reference.startswith(("#", "data:")):
+        reference = reference.strip().partition("#")[0]
+        if not 0 < len(reference) <= 2 * MAX_URL_CHARACTERS:  # a data: URL may be megabytes long
             return None
-        url = resolve(reference, self._base)
+        # Menus repeat from page to page, and most references mean the same throughout a folder.
+        url = _resolve_again(reference, self._base if reference[0] == "?" else self._folder)
         return None if url == self._url else url
 
 
 def _own_words(image: LexborNode) -> list[tuple[str, str]]:
     return [("alt", image.attributes.get(name) or "") for name in ("alt", "title")]
+
+
+def _thumbnail_alt(link: LexborNode) -> str:
+    thumbnail = link.css_first("img")
+    return tidy(thumbnail.attributes.get("alt") or "") if thumbnail else ""
 
 
 def _link_words(link: LexborNode) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
-from picmesh_services.crawler.pictures import THINNEST
+from picmesh_services.crawler.spacers import THINNEST
 
 Attributes = Mapping[str, str | None]
 

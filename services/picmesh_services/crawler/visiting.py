@@ -61,7 +61,7 @@ class Visitor:
         while self._left and self._budget > 0:
             early = self._next_at - time.monotonic()
             if not rules.allow(self._left[0].url):
-                forbidden = Fetched(outcome=Fetched.OUTCOME_NOTHING, url=self._left.popleft().url)
+                forbidden = Fetched(outcome=Fetched.OUTCOME_FORBIDDEN, url=self._left.popleft().url)
                 self._report.fetched.append(forbidden)
             elif self._closing.is_set() and (self._report.fetched or early > 0.01):
                 break

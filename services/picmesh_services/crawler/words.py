@@ -1,7 +1,8 @@
 """The words around a picture in a page (WebSeer, section 4)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import Any, TypeVar
 
 from selectolax.lexbor import LexborNode
 
@@ -17,6 +18,8 @@ _INLINE = {
 _ASIDES = ("nav", "aside", "footer")
 _CARD_LEVELS = 5
 _MOST_LEVELS = 100
+
+T = TypeVar("T")
 
 
 def tidy(text: str) -> str:
@@ -47,7 +50,7 @@ class Surroundings:
 
     def __init__(self) -> None:
         self._latest: dict[int, LexborNode] = {}
-        self._is_card: dict[int, bool] = {}  # or a gallery would cost the square of its size
+        self._known: dict[tuple[object, int], Any] = {}
 
     def pass_heading(self, heading: LexborNode) -> None:
         self._latest[_region(heading)] = heading
@@ -55,8 +58,8 @@ class Surroundings:
     def caption(self, node: LexborNode) -> str:
         """That of its figure, or of a box that is marked up as content management systems do."""
         for figure in (outer for outer in ancestors(node) if outer.tag == "figure"):
-            if own := next((c for c in figure.iter() if c.tag == "figcaption"), None):
-                return text_of(own)
+            if text := self._once(_own_caption, figure):
+                return text
         for card in self._cards(node):
             # WordPress gives the class to the box as well, and `css` includes the node itself.
             for found in card.css(_CAPTIONS):
@@ -73,16 +76,25 @@ class Surroundings:
                 heading = own[0]
             if own:
                 break
-        return text_of(heading) if heading else ""
+        return self._once(text_of, heading) if heading else ""
 
     def _cards(self, node: LexborNode) -> Iterator[LexborNode]:
         """The boxes around `node` that hold no other picture, from the inside out."""
         for outer in ancestors(node, _CARD_LEVELS):
-            if outer.mem_id not in self._is_card:
-                self._is_card[outer.mem_id] = _holds_one_picture(outer)
-            if not self._is_card[outer.mem_id]:
+            if not self._once(_holds_one_picture, outer):
                 return
             yield outer
+
+    def _once(self, question: Callable[[LexborNode], T], node: LexborNode) -> T:
+        """Or a gallery would cost the square of its size."""
+        if (key := (question, node.mem_id)) not in self._known:
+            self._known[key] = question(node)
+        answer: T = self._known[key]
+        return answer
+
+
+def _own_caption(figure: LexborNode) -> str:
+    return next((text_of(child) for child in figure.iter() if child.tag == "figcaption"), "")
 
 
 def _holds_one_picture(box: LexborNode) -> bool:

@@ -281,17 +281,18 @@ class Fetched(_message.Message):
         """Redirects, to `location`. They are not followed: the target has to wait its own turn."""
         OUTCOME_DIVERTED: Fetched._Outcome.ValueType  # 4
         OUTCOME_NOTHING: Fetched._Outcome.ValueType  # 5
-        """There is nothing to index: it is gone, forbidden by robots rules, or of no use."""
-        OUTCOME_DENIED: Fetched._Outcome.ValueType  # 6
+        """There is nothing to index: it is gone or of no use, or robots.txt forbids it."""
+        OUTCOME_FORBIDDEN: Fetched._Outcome.ValueType  # 6
+        OUTCOME_DENIED: Fetched._Outcome.ValueType  # 7
         """The rest say nothing of whether it still exists. Any other 4xx, such as for want of a login:"""
-        OUTCOME_PRIVATE: Fetched._Outcome.ValueType  # 7
+        OUTCOME_PRIVATE: Fetched._Outcome.ValueType  # 8
         """Its host has a private address, and is not among Visit.private_hosts."""
-        OUTCOME_SERVER_ERROR: Fetched._Outcome.ValueType  # 8
-        OUTCOME_BUSY: Fetched._Outcome.ValueType  # 9
+        OUTCOME_SERVER_ERROR: Fetched._Outcome.ValueType  # 9
+        OUTCOME_BUSY: Fetched._Outcome.ValueType  # 10
         """The host asks for a pause, which VisitReport.wait includes."""
-        OUTCOME_NO_ANSWER: Fetched._Outcome.ValueType  # 10
-        OUTCOME_TIMED_OUT: Fetched._Outcome.ValueType  # 11
-        OUTCOME_LOST: Fetched._Outcome.ValueType  # 12
+        OUTCOME_NO_ANSWER: Fetched._Outcome.ValueType  # 11
+        OUTCOME_TIMED_OUT: Fetched._Outcome.ValueType  # 12
+        OUTCOME_LOST: Fetched._Outcome.ValueType  # 13
         """The crawler itself gave no answer. Only the gateway says so."""
 
     class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper): ...
@@ -303,17 +304,18 @@ class Fetched(_message.Message):
     """Redirects, to `location`. They are not followed: the target has to wait its own turn."""
     OUTCOME_DIVERTED: Fetched.Outcome.ValueType  # 4
     OUTCOME_NOTHING: Fetched.Outcome.ValueType  # 5
-    """There is nothing to index: it is gone, forbidden by robots rules, or of no use."""
-    OUTCOME_DENIED: Fetched.Outcome.ValueType  # 6
+    """There is nothing to index: it is gone or of no use, or robots.txt forbids it."""
+    OUTCOME_FORBIDDEN: Fetched.Outcome.ValueType  # 6
+    OUTCOME_DENIED: Fetched.Outcome.ValueType  # 7
     """The rest say nothing of whether it still exists. Any other 4xx, such as for want of a login:"""
-    OUTCOME_PRIVATE: Fetched.Outcome.ValueType  # 7
+    OUTCOME_PRIVATE: Fetched.Outcome.ValueType  # 8
     """Its host has a private address, and is not among Visit.private_hosts."""
-    OUTCOME_SERVER_ERROR: Fetched.Outcome.ValueType  # 8
-    OUTCOME_BUSY: Fetched.Outcome.ValueType  # 9
+    OUTCOME_SERVER_ERROR: Fetched.Outcome.ValueType  # 9
+    OUTCOME_BUSY: Fetched.Outcome.ValueType  # 10
     """The host asks for a pause, which VisitReport.wait includes."""
-    OUTCOME_NO_ANSWER: Fetched.Outcome.ValueType  # 10
-    OUTCOME_TIMED_OUT: Fetched.Outcome.ValueType  # 11
-    OUTCOME_LOST: Fetched.Outcome.ValueType  # 12
+    OUTCOME_NO_ANSWER: Fetched.Outcome.ValueType  # 11
+    OUTCOME_TIMED_OUT: Fetched.Outcome.ValueType  # 12
+    OUTCOME_LOST: Fetched.Outcome.ValueType  # 13
     """The crawler itself gave no answer. Only the gateway says so."""
 
     URL_FIELD_NUMBER: _builtins.int
@@ -487,21 +489,17 @@ class WebFile(_message.Message):
 
     BLOB_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
-    COLOR_DEPTH_FIELD_NUMBER: _builtins.int
     blob: _builtins.str
     size: _builtins.int
-    color_depth: _builtins.int
-    """Bits a pixel, or 0 if the header does not say."""
     def __init__(
         self,
         *,
         blob: _builtins.str = ...,
         size: _builtins.int = ...,
-        color_depth: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blob", b"blob", "color_depth", b"color_depth", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blob", b"blob", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
