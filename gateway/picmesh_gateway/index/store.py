@@ -54,7 +54,7 @@ def read_edition(connection: Connection) -> Edition | None:
 def _edition(note: dict[str, Any]) -> Edition:
     lists = {name: tuple(note[name]) for name in ("numbers", "text_fields")}
     scope, public = _scope(note.get("scope")), note.get("public")
-    parts = {
+    parts: dict[str, Any] = {
         "layout": Layout(**note["layout"]),
         "scope": scope,
         "public": public and _edition(public),

@@ -39,7 +39,7 @@ class TableWriter:
         numbers: Sequence[str],
         offer: Scope | None = None,
     ) -> Self:
-        public = offer and replace(_new_table(database, layout, numbers), scope=offer)
+        public = replace(_new_table(database, layout, numbers), scope=offer) if offer else None
         return cls(database, replace(_new_table(database, layout, numbers), public=public))
 
     @property
