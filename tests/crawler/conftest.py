@@ -2,7 +2,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from picmesh_gateway.crawl import driver
+from picmesh_gateway.crawl import driver, hosts
 from tests.crawler.web import Crawls, InThisProcess, WebSite
 
 
@@ -16,6 +16,7 @@ def serve():
 @pytest.fixture
 def crawls(tmp_path, monkeypatch):
     monkeypatch.setattr(driver, "open_caller", InThisProcess)
+    monkeypatch.setattr(hosts, "FIRST_PAUSE", 0.01)
     opened = Crawls(tmp_path / "library")
     with opened.library:
         yield opened

@@ -10,6 +10,7 @@ from picmesh_gateway.catalog.database import batches, upsert
 from picmesh_gateway.catalog.web_schema import web_hosts, web_urls
 
 SLOW_SECONDS = 1.0  # for one request
+FIRST_PAUSE = 1.0  # seconds, after a visit that got nowhere
 ROBOTS_SECONDS = 24 * 3600  # RFC 9309, 2.4
 GIVEN_UP_SECONDS = 600
 
@@ -55,14 +56,14 @@ class Host:
         outcomes = {fetched.outcome for fetched in report.fetched}
         barred = report.HasField("barred") and report.barred.outcome != Fetched.OUTCOME_PRIVATE
         if barred or (outcomes and outcomes.issubset(_SILENCE)):
-            pause = 2.0 ** min(self.failures, 6)
+            pause = FIRST_PAUSE * 2 ** min(self.failures, 6)
             self.failures, self.failed_at = self.failures + 1, now
             self.problem = (report.barred if barred else report.fetched[0]).problem
             if barred:
                 self.problem = f"robots.txt could not be read: {self.problem}"
         elif outcomes:
             self.failures, self.problem = 0, None
-            pause = float(outcomes == {Fetched.OUTCOME_SERVER_ERROR})
+            pause = FIRST_PAUSE if outcomes == {Fetched.OUTCOME_SERVER_ERROR} else 0
         self.ready_at = now + max(report.wait, pause)
 
 

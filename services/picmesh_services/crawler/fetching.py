@@ -17,9 +17,9 @@ from picmesh_services.crawler import robots
 from picmesh_services.crawler.addresses import PrivateAddress
 from picmesh_services.crawler.bodies import Body, check_size
 from picmesh_services.crawler.pages import read_page
-from picmesh_services.crawler.spacers import is_spacer
 from picmesh_services.crawler.plugin import CrawlerPlugin
 from picmesh_services.crawler.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
+from picmesh_services.crawler.spacers import is_spacer
 
 FAIR_PACE = 100_000  # bytes that earn a reply one more second
 USUAL_PAUSE = 5  # seconds, after a 429 that names none

@@ -37,7 +37,10 @@ class Crawler(Service):
 
         async def make(visit: Visit) -> VisitReport:
             network = GuardedNetwork(visit.private_hosts)
-            async with httpcore.AsyncConnectionPool(self._tls, network_backend=network) as pool:
+            pool = httpcore.AsyncConnectionPool(
+                self._tls, max_connections=self._settings.connections, network_backend=network
+            )
+            async with pool:
                 fetcher = Fetcher(pool, visit, self._agent, self._settings, self._store, cut_off)
                 report = await Visitor(visit, fetcher, closing).run(self._settings.connections)
             closing.set()  # this host has more to give, and should not wait for slower ones
