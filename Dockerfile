@@ -1,7 +1,7 @@
 # One image for the gateway and for every service. Models are fetched on first use, into /srv/cache.
 FROM python:3.11-slim-bookworm AS build
 RUN pip install --no-cache-dir uv==0.14.0
-# Such as "--extra jxl --extra heic".
+# Such as "--extra ocr --extra jxl".
 ARG EXTRAS=""
 ENV UV_PROJECT_ENVIRONMENT=/opt/picmesh UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 WORKDIR /source

@@ -1,4 +1,4 @@
-"""`serve --mesh`, with services that crash, hang and fail."""
+"""`serve --mesh`, with a service that crashes and fails."""
 
 import re
 
@@ -107,20 +107,14 @@ def test_sigterm_ends_the_whole_mesh(server, images):
     assert "service=decoder has stopped" in server.log
 
 
-def test_a_task_that_hangs_is_given_up_and_no_child_outlives_a_killed_gateway(tmp_path):
-    with Cluster(tmp_path, "decoder,fickle") as cluster:
+def test_no_child_outlives_a_gateway_that_is_killed(tmp_path):
+    with Cluster(tmp_path, "waiter") as cluster:
         cluster.nats()  # which `serve --mesh` joins
-        server = cluster.gateway("--mesh", "--replicas", "fickle=0", command="serve")
-        fickle = cluster.service("fickle", PICMESH_TASK_TIMEOUT="1")
-        hanging = server.ready().upload(picture(1), caption="hang")
-        (problem,) = server.api.settled()["failures"]
-        assert problem["id"] == hanging
-        assert problem["cause"] == "fickle did not finish within 1 s (PICMESH_TASK_TIMEOUT)"
-        assert fickle.wait() == 1, "only the end of the process stops the thread"
-
-        (decoder,) = (gateway := psutil.Process(server.pid)).children()
+        server = cluster.gateway("--mesh", command="serve")
+        server.expect(lambda: "service=waiter is ready" in server.log, "the waiter had joined")
+        (waiter,) = (gateway := psutil.Process(server.pid)).children()
         gateway.kill()
-        wait_for(lambda: ended(decoder), "the decoder to follow its parent")
+        wait_for(lambda: ended(waiter), "the waiter to follow its parent")
 
 
 def ended(process):

@@ -146,7 +146,7 @@ def test_a_bucket_notification_applies_the_present_state_of_its_object(remote, n
     receipt = remote.bus.ingest(notification(remote, "private/a.png", key))
     assert "not inside" in receipt["error"]
     remote.bus.await_event(address, "removed")
-    assert [kind for kind, _ in remote.bus.events(address)] == ["indexed", "removed"]
+    assert remote.api.get(f"/images/{identity(content)}").status_code == 404
 
 
 def test_a_sender_that_awaits_no_receipt_is_heard_too(remote):

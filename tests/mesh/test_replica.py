@@ -12,7 +12,7 @@ from benchmarks.rig.clients import picture
 from benchmarks.rig.cluster import Cluster
 from benchmarks.rig.processes import LOOPBACK, free_port, wait_for
 from picmesh.settings import Settings
-from picmesh.v1.service_pb2 import Clause, DescribeRequest, Original, Task
+from picmesh.v1.service_pb2 import Clause, DescribeRequest, Failure, Original, Task, Text
 from picmesh.v1.service_pb2_grpc import AnalyzerStub
 from picmesh_gateway.catalog.services import State
 from picmesh_gateway.transport.mesh_queue import MeshQueue
@@ -57,6 +57,14 @@ def await_state(queue, name, state):
         return known if known and known.state == state else None
 
     return wait_for(look, f"{name} to be {state}")
+
+
+def await_consumer(queue, name):
+    def look():
+        known = queue.survey({}).get(name)
+        return known if known and queue.window(known) else None
+
+    return wait_for(look, f"a consumer for {name}")
 
 
 def refusal(call, *arguments, **options):
@@ -109,8 +117,7 @@ def test_it_is_ready_only_once_loaded_and_drains_on_sigterm(cluster):
 
     load_gate.unlink()
     waiter.await_health("SERVING")
-    known = await_state(queue, "waiter", State.READY)
-    wait_for(lambda: queue.survey({}) and queue.window(known), "its consumer")
+    await_consumer(queue, "waiter")
     queue.send([Task(service="waiter", version="1", image_id=f"id{n}", key=f"{n}") for n in (1, 2)])
     wait_for(task_gate.with_suffix(".reached").exists, "the first task to start")
     waiter.process.terminate()
@@ -125,6 +132,17 @@ def test_it_is_ready_only_once_loaded_and_drains_on_sigterm(cluster):
     assert (left.num_pending, left.num_ack_pending) == (1, 0), "the second is left for others"
 
 
+def test_a_task_that_hangs_fails_by_name_and_takes_its_process_with_it(cluster):
+    cluster.nats()
+    fickle = cluster.service("fickle", PICMESH_TASK_TIMEOUT="1")
+    await_consumer(queue := open_queue(cluster), "fickle")
+    queue.send([Task(service="fickle", version="1", key="key", texts=[Text(value="hang")])])
+    (result,) = wait_for(lambda: queue.receive(0), "the result")
+    assert result.failure.kind == Failure.KIND_PERMANENT
+    assert result.failure.cause == "fickle did not finish within 1 s (PICMESH_TASK_TIMEOUT)"
+    assert fickle.wait() == 1, "only the end of the process stops the thread"
+
+
 def test_a_task_is_not_blamed_for_crashes_in_which_it_never_ran(cluster):
     async def lose_it(client):
         tasks = await client.jetstream().pull_subscribe_bind("decoder", "PICMESH_TASKS")
@@ -132,9 +150,7 @@ def test_a_task_is_not_blamed_for_crashes_in_which_it_never_ran(cluster):
             await (await tasks.fetch(1, timeout=60))[0].nak()
 
     cluster.nats()
-    queue = open_queue(cluster)
-    wait_for(lambda: queue.window(queue.survey({})["decoder"]), "its consumer")
-    version = queue.survey({})["decoder"].description.version
+    version = await_consumer(queue := open_queue(cluster), "decoder").description.version
     original = Original(content=picture(8))
     queue.send([Task(service="decoder", version=version, key="key", original=original)])
     cluster.bus.run(lose_it)

@@ -8,9 +8,8 @@ from benchmarks.rig.clients import picture
 from picmesh.errors import BadInput, Unavailable
 from picmesh.settings import Settings
 from picmesh_gateway.catalog.locks import Held
+from picmesh_gateway.describing import find_image
 from picmesh_gateway.library import Library
-
-IN_A_FOLDER = dict.fromkeys(["PICMESH_CATALOG_URL", "PICMESH_INDEX_URL", "PICMESH_BLOBS_URL"], "")
 
 
 def succeed(cluster, *arguments, **variables):
@@ -40,6 +39,10 @@ def test_a_prefix_is_a_source_like_a_folder(remote):
         "/a.png": None,
         "/1990/b.png": "A lawn",
     }
+    # A notification that comes after the scan still gets its event.
+    bucket, key = {"name": remote.bucket.name}, {"key": "album/a.png"}
+    remote.bus.ingest({"Records": [{"s3": {"bucket": bucket, "object": key}}]})
+    remote.bus.await_event(f"{source}/a.png", "indexed", id=first["/a.png"]["id"])
     original = remote.api.get(f"/images/{first['/a.png']['id']}/original")
     assert original.content == picture(200, "red")
 
@@ -60,10 +63,9 @@ def test_a_library_moves_to_a_folder_and_back_to_postgresql_and_s3(remote, postg
     assert not list((cluster.folder / "library").glob("[bci]*")), "no blobs, catalog or index"
 
     succeed(cluster, "backup", tmp_path / "backup")
-    shown = succeed(
-        cluster, "show", image, "--json", "--library", tmp_path / "backup", **IN_A_FOLDER
-    )
-    assert json.loads(shown) == api.read(f"/images/{image}")
+    with Library(Settings(library=tmp_path / "backup"), create=False) as backup:
+        assert find_image(backup, image).model_dump() == api.read(f"/images/{image}")
+        assert backup.blobs.get(f"uploads/{image[:2]}/{image}") == picture(210, "blue")
 
     elsewhere = {
         "PICMESH_LIBRARY": str(tmp_path / "second"),

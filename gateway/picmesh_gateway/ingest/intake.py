@@ -9,6 +9,7 @@ import json
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote_plus
 
@@ -16,10 +17,11 @@ from google.protobuf.json_format import MessageToJson, ParseDict, ParseError
 from nats.aio.msg import Msg
 
 from picmesh.errors import BadInput, Busy, Unavailable
-from picmesh.locations import S3
+from picmesh.locations import S3, display
 from picmesh.mesh import bus
 from picmesh.v1.ingest_pb2 import Change, Receipt
 from picmesh_gateway.catalog import occurrences
+from picmesh_gateway.catalog.occurrences import UNREPORTED
 from picmesh_gateway.ingest.bucket import list_family
 from picmesh_gateway.ingest.listing import is_clutter
 from picmesh_gateway.ingest.pushing import apply_change, registered
@@ -102,3 +104,8 @@ def _look_again(library: Library, address: str) -> None:
         lost = Scan(library).reconcile(list_family(location), notify=True)
         with library.catalog.write() as connection:
             occurrences.forget(connection, lost)
+            # A rescan may have found the change first, and the sender is still owed its event.
+            found = occurrences.at(connection, [location]).get(location)
+            if found and found.file_id and not found.removed and found.reported != UNREPORTED:
+                owed = replace(found, key=display(location), reported=UNREPORTED)
+                occurrences.save(connection, [owed], {})

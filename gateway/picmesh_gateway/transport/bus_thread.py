@@ -46,7 +46,7 @@ class BusThread:
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         try:
             return asyncio.run_coroutine_threadsafe(work, self._loop).result()
-        except (NatsError, TimeoutError) as error:
+        except (NatsError, OSError) as error:
             raise Unavailable(f"NATS: {error!r}") from error
 
     def close(self) -> None:

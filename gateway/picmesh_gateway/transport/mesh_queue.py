@@ -4,13 +4,13 @@ Nothing on the bus is trusted to last. The task stream is made anew with every c
 filled again from the catalog, which also covers a server that has lost its store.
 """
 
-import asyncio
 import logging
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 
 from google.protobuf.json_format import MessageToJson
 from google.protobuf.message import DecodeError
@@ -47,7 +47,7 @@ class MeshQueue:
         self._arrived = threading.Condition()  # guards the results, which the bus thread fills
         self._results: list[Result] = []
 
-        self._sent: dict[str, dict[str, int]] = defaultdict(dict)  # stream sequence, by key
+        self._sent: dict[str, dict[str, int]] = defaultdict(dict)  # a stream sequence, by key
         self._overdue: set[tuple[str, str, int]] = set()
         self._consumers: set[str] = set()
         self._prepared_for = 0  # the connection for which the streams were made
@@ -69,9 +69,7 @@ class MeshQueue:
             try:
                 self._bus.run(self._maintain([name for name in roll if roll[name].active]))
             except Unavailable as error:
-                if str(error) != self._complaint:
-                    log.warning("The task stream cannot be used. Is JetStream on? %s", error)
-                self._prepared_for, self._complaint = 0, str(error)
+                self._start_over(error)
         return roll
 
     def window(self, service: Known) -> int:
@@ -82,8 +80,10 @@ class MeshQueue:
         return self._sent[service].keys()
 
     def send(self, tasks: Sequence[Task]) -> None:
-        with suppress(Unavailable):  # what was not sent is not outstanding, and so is offered again
+        try:
             self._bus.run(self._send(tasks))
+        except Unavailable as error:  # what was not sent is not outstanding, and is offered again
+            self._start_over(error)
 
     def receive(self, timeout: float) -> list[Result]:
         with self._arrived:
@@ -104,6 +104,11 @@ class MeshQueue:
     @property
     def _usable(self) -> bool:
         return self._bus.connected and self._prepared_for == self._bus.connections
+
+    def _start_over(self, error: Unavailable) -> None:
+        if str(error) != self._complaint:
+            log.warning("The task stream will be made again, once JetStream allows. %s", error)
+        self._prepared_for, self._complaint = 0, str(error)
 
     def _running_dry(self) -> bool:
         """Whether the service of the latest result has delivered half of what it was given."""
@@ -178,18 +183,23 @@ class MeshQueue:
             }
 
     async def _send(self, tasks: Sequence[Task]) -> None:
-        async def send_one(task: Task) -> None:
-            if task.ByteSize() > (limit := self._bus.client.max_payload):
+        """Only the last is confirmed. Its sequence bounds the others', which is all the audit needs
+        to notice if one of them was lost.
+        """
+        client, fitting = self._bus.client, []
+        for task in tasks:
+            if task.ByteSize() <= (limit := client.max_payload):
+                fitting.append(task)
+            else:
                 cause = f"its task is over the {limit:,} bytes that this NATS server carries"
                 self._deliver(failed(task, Failure.KIND_PERMANENT, cause))
-                return
-            subject = f"{bus.TASKS}.{task.service}"
-            receipt = await self._bus.client.jetstream().publish(subject, task.SerializeToString())
-            self._sent[task.service][task.key] = receipt.seq
-
-        outcomes = await asyncio.gather(*map(send_one, tasks), return_exceptions=True)
-        if any(outcomes):
-            self._prepared_for = 0
+        for _, group in groupby(fitting, key=lambda task: task.service):
+            *others, last = group
+            subject = f"{bus.TASKS}.{last.service}"
+            for task in others:
+                await client.publish(subject, task.SerializeToString())
+            receipt = await client.jetstream().publish(subject, last.SerializeToString())
+            self._sent[last.service] |= {task.key: receipt.seq for task in (*others, last)}
 
     async def _publish(self, events: Mapping[str, Event]) -> None:
         for event_id, event in events.items():
