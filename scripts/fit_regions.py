@@ -20,7 +20,7 @@ from picmesh.settings import load_settings
 from picmesh.v1.service_pb2 import Task
 from picmesh_services.embedder.model import SPACE, WIDTH
 from picmesh_services.embedder.plugin import EmbedderPlugin
-from picmesh_services.region_classifier.naming import BACKDROP, Namer, softmax
+from picmesh_services.region_classifier.naming import Namer, softmax
 from picmesh_services.region_classifier.plugin import DATA
 from picmesh_services.region_classifier.prototypes import FILE, Prototypes, prompt
 from picmesh_services.region_classifier.scene import Scene
@@ -29,6 +29,7 @@ from picmesh_services.segmenter.plugin import SegmenterPlugin
 from scripts.prompting import embed_prompts
 
 PICTURES_A_SET = 220
+HEAD_START = 0.015  # of backdrops, in cosines
 SHARPNESS = 100
 PENALTY = 10
 
@@ -55,7 +56,7 @@ def main() -> None:
 
     pictures, everyday = list(scenes(options.data)), built_in["everyday"]
     vectors = np.vstack([scene.vectors for scene in pictures])
-    scores = Namer(everyday, bare, SPACE).cosines(vectors) + BACKDROP * everyday.backdrop
+    scores = Namer(everyday, bare, SPACE).cosines(vectors) + HEAD_START * everyday.backdrop
     backdrops = [name for name in everyday.names if everyday.entries[name].backdrop]
     ridge = Ridge(PENALTY).fit(
         np.vstack([scene.appearance for scene in pictures]),

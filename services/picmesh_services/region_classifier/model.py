@@ -47,7 +47,8 @@ class Model:
 
     def correct(self, scene: Scene, untaught: Verdict) -> Verdict:
         """The default method's verdict, as far as the lesson bears on it."""
-        taught = kernel.predict(scene, self.arrays["points"], self.arrays["coefficients"])
+        points, coefficients = self.arrays["points"], self.arrays["coefficients"]
+        taught = kernel.predict(scene, points, coefficients, untaught.chances[:, self.columns])
         rest = untaught.chances * (1 - taught.sum(axis=1, keepdims=True))
         return untaught._replace(chances=self._spread(taught) + rest)
 
@@ -119,7 +120,8 @@ def fit(
     if method == "vectors":
         points = np.vstack([kernel.features(scene).astype(np.float16) for scene in scenes])[rows]
         targets = classes[rows, None] == taught
-        arrays = {"points": points, "coefficients": kernel.fit(points.astype(np.float32), targets)}
+        coefficients = kernel.fit(points.astype(np.float32), targets, scenes[0].vectors.shape[1])
+        arrays = {"points": points, "coefficients": coefficients}
     elif method == "cases":
         stored = np.vstack([scene.derived for scene in scenes])[rows]
         owners = np.repeat(np.arange(len(scenes)), [len(scene.areas) for scene in scenes])[rows]

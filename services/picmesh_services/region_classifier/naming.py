@@ -13,9 +13,9 @@ from picmesh_services.region_classifier.vocabulary import Vocabulary
 # All are in cosines, of which 0.01 doubles a class's odds.
 SHARPNESS = 70
 # A thing colours the vectors of all around it: the sky behind a bird also says "bird".
-BACKDROP = 0.015
-_HABIT = 0.15
-_UNSEEN = 0.2  # of how far a thing lags behind the best name for the whole picture
+_BACKDROP = 0.025
+_HABIT = 0.1  # times the chance that colour, texture and place alone give
+_UNSEEN = 0.4  # of how far a thing lags behind the best name for the whole picture
 _DEPICTED = 0.015
 _SUBJECT = 0.015  # more for the linguistic focus, in the most prominent region
 
@@ -41,11 +41,11 @@ class Namer:
         self._texts = prototypes.vectors([look for own in looks for look in own], space)
         self._seen = np.flatnonzero(list(map(len, looks)))
         self._starts = np.cumsum([0, *map(len, looks)])[self._seen]
-        self._habits = [
-            (vocabulary.index[name], weights)
-            for name, weights in prototypes.habits.items()
-            if name in vocabulary.index
-        ]
+        # Any backdrop, a user's own too, gains from looking like one, and more from its own habits.
+        self._habits = np.outer(np.sum([*prototypes.habits.values()], axis=0), vocabulary.backdrop)
+        self._habits[-1] += (_BACKDROP / _HABIT - 0.5) * vocabulary.backdrop
+        for name in prototypes.habits.keys() & vocabulary.index.keys():
+            self._habits[:, vocabulary.index[name]] += prototypes.habits[name]
 
     def cosines(self, vectors: Floats) -> Floats:
         """To the nearest look of each class, shape (len(vectors), classes). -1 for a heading."""
@@ -57,9 +57,7 @@ class Namer:
         backdrop = self._vocabulary.backdrop
         cosines = self.cosines(np.vstack([scene.vectors, scene.picture_vector]))
         own, whole = cosines[:-1], cosines[-1]
-        scores = own + np.float32(BACKDROP) * backdrop
-        for number, weights in self._habits:
-            scores[:, number] += _HABIT * (scene.appearance @ weights[:-1] + weights[-1])
+        scores = own + _HABIT * (scene.appearance @ self._habits[:-1] + self._habits[-1])
         bars = np.array([own.max(axis=1), scores.max(axis=1)])
 
         scores = scene.smooth(scores) + _UNSEEN * (whole - whole.max()) * ~backdrop

@@ -23,7 +23,8 @@ PLACES = (
     *("bottom-left", "bottom", "bottom-right"),
 )
 
-_SURE = 0.2  # the chance under which a region is left unknown
+_SURE = 0.1  # the chance under which a region is left unknown
+_SURE_TO_FIND = 0.4
 _BACKDROP_AS_FOCUS = 0.15
 _SUBJECT_AS_FOCUS = 4.0
 _OUTLINE_SLACK = 1.0  # pixels
@@ -110,6 +111,18 @@ def measure(group: Group, scene: Scene, confidences: Floats, in_focus: list[int]
         confidence=weights @ confidences[regions],
         focus=not set(regions).isdisjoint(in_focus),
     )
+
+
+def worth_finding(found: list[Finding]) -> list[Finding]:
+    """Without doubtful objects, and without the crumbs that a large one leaves around itself."""
+    largest: dict[str, float] = defaultdict(float)
+    for each in found:
+        largest[each.name] = max(largest[each.name], each.area)
+    return [
+        each
+        for each in found
+        if each.confidence >= _SURE_TO_FIND and each.area >= min(SMALL, largest[each.name] / 4)
+    ]
 
 
 def facts(found: Finding, regions: list[int], scene: Scene) -> dict[str, Any]:

@@ -8,7 +8,7 @@ SPELLINGS = {"grey": "gray", "bw": "gray", "monochrome": "gray", "violet": "purp
 
 # The share of the picture that makes a main colour. Less will do for those that catch the eye.
 _VIVID = 0.08
-_COMMON = {"green": 0.2, "blue": 0.2, "brown": 0.25, "black": 0.35, "white": 0.35}
+_COMMON = {"green": 0.2, "blue": 0.2, "brown": 0.35, "black": 0.35, "white": 0.35}
 
 
 def main_colors(scene: Scene) -> dict[str, float]:

@@ -11,8 +11,8 @@ from picmesh.v1.regions_pb2 import RegionVectors, Segmentation
 from picmesh.v1.service_pb2 import Output
 from picmesh.vectors import unpack
 
-_LIKENESS = 2.0
-_BORROWED = 0.6
+_LIKENESS = 1.6
+_BORROWED = 0.7
 
 
 class Scene:

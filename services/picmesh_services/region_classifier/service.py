@@ -68,9 +68,8 @@ class RegionClassifier(Service):
             confidences = verdict.chances[:, vocabulary.within[group.name]].sum(axis=1)
             return objects.measure(group, scene, confidences, in_focus)
 
-        findings.objects.extend(
-            map(measure, objects.objects_at_every_level(names, scene, vocabulary))
-        )
+        nested = objects.objects_at_every_level(names, scene, vocabulary)
+        findings.objects.extend(objects.worth_finding(list(map(measure, nested))))
         findings.focus.extend(in_focus)
         if verdict.bars is not None:
             findings.backdrop_bars[:], findings.thing_bars[:] = verdict.bars.tolist()

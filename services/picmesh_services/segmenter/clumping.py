@@ -16,9 +16,9 @@ from picmesh_services.segmenter.reduction import Pixels
 _DENSITY_WEIGHT = 20
 # The paper does not give the rest. They were chosen on training pictures.
 _GRADIENT = 4.0  # a distance in RGB
-_RANK = 50.0
-_COLOR_WEIGHT = 5
-_TEXTURE_WEIGHT = 3
+_RANK = 30.0
+_COLOR_WEIGHT = 2.5
+_TEXTURE_WEIGHT = 1.0
 _RETRY_FACTOR = 1.4
 _TRIES = 4
 _NOISE = 16.0  # a variance that every region is granted, since a flat one would refuse all others
