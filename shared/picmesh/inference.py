@@ -1,10 +1,7 @@
 """Opens a graph on ONNX Runtime, in a process that shares its cores with others."""
 
-import os
 from pathlib import Path
 from typing import Any
-
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # before the library is loaded
 
 import onnxruntime
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, false, select, true
 
@@ -15,6 +16,14 @@ from picmesh_gateway.catalog.schema import occurrences, results, tasks
 
 Slot = tuple[str, str]
 """An image's id and a service's name."""
+
+
+class Waiting(NamedTuple):
+    key: str
+    attempts: int
+    size: int
+    part: int
+
 
 RETRY_DELAYS = (1.0, 4.0, 15.0)  # seconds; one more failure than this is final
 
@@ -44,6 +53,16 @@ def due(connection: Connection, service: str, limit: int) -> dict[str, str]:
     query = select(tasks).where(WAITING, tasks.c.service == service, tasks.c.due <= time.time())
     rows = connection.execute(query.order_by(tasks.c.due).limit(limit))
     return {row.image_id: row.key for row in rows}
+
+
+def waiting(connection: Connection, image_ids: Collection[str]) -> dict[Slot, Waiting]:
+    columns = tasks.c.image_id, tasks.c.service, tasks.c.key, tasks.c.attempts
+    query = select(*columns, images_table.c.size, images_table.c.part).join(images_table)
+    # Not WAITING: SQLite would then prefer the queue's index, and walk the whole backlog.
+    rows = connection.execute(
+        query.add_columns(tasks.c.failed).where(tasks.c.image_id.in_(image_ids))
+    )
+    return {(row[0], row[1]): Waiting(*row[2:-1]) for row in rows if not row.failed}
 
 
 def any_waiting(connection: Connection) -> bool:

@@ -60,8 +60,9 @@ def _before_any_command(
 
 
 def main() -> None:
-    # Parallel work is spread over processes and tasks. Idle BLAS threads would only spin.
+    # Parallel work is spread over processes and tasks. Libraries' idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     os.environ.setdefault("LANCEDB_LOG", "off")  # what matters arrives as an exception
     try:
         app(prog_name="picmesh")

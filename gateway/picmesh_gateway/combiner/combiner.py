@@ -4,17 +4,18 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache, partial
 
 from sqlalchemy import Connection
 
 from picmesh.errors import Unavailable
-from picmesh.host import failed
-from picmesh.v1.service_pb2 import Failure, Result, Task
+from picmesh.v1.service_pb2 import Failure, Result
 from picmesh_gateway.catalog import images, outbox, records, services, work
-from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.schema import Stage
 from picmesh_gateway.catalog.services import Registry
+from picmesh_gateway.catalog.work import Waiting
 from picmesh_gateway.combiner.outputs import fault_in, to_store
 from picmesh_gateway.combiner.planning import (
     Step,
@@ -41,6 +42,9 @@ class Combiner:
         self._catalog = library.catalog
         self._blobs = library.blobs
         self._queue = queue
+        # Several services read each preview, and on S3 every read or write is a round trip.
+        self._recent_previews = lru_cache(maxsize=256)(library.blobs.get)
+        self._io = ThreadPoolExecutor(8, "blobs")
         self._registry: Registry = {}
         self._steps: list[Step] = []
         self._behind = True
@@ -52,15 +56,13 @@ class Combiner:
         with self._catalog.read() as connection:
             changed = images.at_stage(connection, Stage.PLAN, PLAN_BATCH)
             events = outbox.oldest(connection, PLAN_BATCH)
+            owing = work.any_waiting(connection)
         if changed:
             with self._catalog.write() as connection:
                 self._plan(connection, changed)
         self._behind = len(changed) == PLAN_BATCH
-        with self._catalog.read() as connection:
-            owing = work.any_waiting(connection)
-        for step in self._steps:
-            if owing and step.active:
-                self._dispatch(step)
+        if owing or changed:
+            self._dispatch()
         if events:
             with suppress(Unavailable):  # they stay in the outbox
                 self._queue.publish(events)
@@ -88,57 +90,55 @@ class Combiner:
     def _commit(self, results: Sequence[Result]) -> None:
         current = self._current(results)
         # Blobs first: a crash may leave a preview that nothing names, but never the reverse.
-        previews = {
-            result.image_id: self._blobs.put("previews", result.output.picture.preview)
-            for result, _ in current
-            if result.output.picture.preview
+        made = {
+            r.image_id: r.output.picture.preview for r, _ in current if r.output.picture.preview
         }
+        names = self._io.map(partial(self._blobs.put, "previews"), made.values())
+        previews = dict(zip(made, names, strict=True))
         delivered = {}
         by_service = defaultdict(list)
         with self._catalog.write() as connection:
-            for result, record in current:
+            for result, task in current:
                 by_service[result.service].append(result)
                 if result.HasField("failure"):
-                    work.fail(connection, result, record.tasks[result.service].attempts)
+                    work.fail(connection, result, task.attempts)
                     _log_failure(result)
                     continue
                 description = self._registry[result.service].description
-                delivered[record.id, result.service] = to_store(
-                    result.key, description, result.output
-                )
-                if record.part == 0 and (parts := result.output.picture.parts) > 1:
-                    images.add(connection, {record.file_id: record.size}, range(parts))
+                stored = to_store(result.key, description, result.output)
+                delivered[result.image_id, result.service] = stored
+                if task.part == 0 and (parts := result.output.picture.parts) > 1:
+                    images.add(connection, {result.image_id: task.size}, range(parts))
             work.store(connection, delivered)
             images.set_column(connection, "preview", previews)
             for name, batch in by_service.items():
                 failures = sum(result.HasField("failure") for result in batch)
                 seconds = sum(result.seconds for result in batch if 0 < result.seconds < 1e6)
                 services.count(connection, name, len(batch) - failures, failures, seconds)
-            affected = list({record.id for _, record in current})
+            affected = list({result.image_id for result, _ in current})
             images.touch(connection, affected)
             self._plan(connection, affected)
 
-    def _current(self, results: Sequence[Result]) -> list[tuple[Result, Record]]:
+    def _current(self, results: Sequence[Result]) -> list[tuple[Result, Waiting]]:
         """The results that answer a waiting task. Stale and repeated ones are dropped.
 
         Only the combiner adds or removes tasks, so this still holds when they are written.
         """
+        ids = {
+            result.image_id for result in results if images.ID_OR_PREFIX.fullmatch(result.image_id)
+        }
         with self._catalog.read() as connection:
-            known = records.load(connection, list({result.image_id for result in results}))
-        current = {}
+            waiting = work.waiting(connection, ids)
+        current = []
         for result in results:
-            record = known.get(result.image_id)
-            owed = record and record.tasks.get(result.service)
-            step = next((step for step in self._steps if step.name == result.service), None)
-            if not (record and owed and step) or owed.failed or owed.key != result.key:
+            slot = result.image_id, result.service
+            if slot not in waiting or waiting[slot].key != result.key:
                 continue
-            if not result.HasField("failure") and (
-                fault := fault_in(result.output, step.description)
-            ):
-                task = Task(service=result.service, image_id=record.id, key=result.key)
-                result = failed(task, Failure.KIND_PERMANENT, fault)
-            current[record.id, result.service] = result, record
-        return list(current.values())
+            description = self._registry[result.service].description
+            if not result.HasField("failure") and (fault := fault_in(result.output, description)):
+                result.failure.CopyFrom(Failure(kind=Failure.KIND_PERMANENT, cause=fault))
+            current.append((result, waiting.pop(slot)))
+        return current
 
     def _plan(self, connection: Connection, image_ids: Sequence[str]) -> None:
         # Read as the writer, because `teach` changes a model and touches the images in one step.
@@ -157,31 +157,50 @@ class Combiner:
         work.want(connection, added)
         images.advance(connection, dict.fromkeys(image_ids, Stage.INDEX))
 
-    def _dispatch(self, step: Step) -> None:
-        under_way = self._queue.outstanding(step.name)
-        window = self._queue.window(self._registry[step.name])
-        if len(under_way) >= window * 3 // 4:
-            return
+    def _dispatch(self) -> None:
         with self._catalog.read() as connection:
-            due = work.due(connection, step.name, window)
-            chosen = [image for image, key in due.items() if key not in under_way]
-            found = records.load(connection, chosen[: window - len(under_way)]) if chosen else {}
+            due = [(step, self._due(connection, step)) for step in self._steps if step.active]
+            ids = dict.fromkeys(image_id for _, keys in due for image_id in keys)
+            found = {record.id: record for record in records.stream(connection, ids)}
+        made = [
+            (
+                make_task(step, record),
+                key,
+                record.preview if gets_preview(step.description, record) else None,
+            )
+            for step, keys in due
+            for image_id, key in keys.items()
+            if (record := found[image_id]).occurrences
+        ]
+        names = list({name for _, _, name in made if name})
+        previews = dict(zip(names, self._io.map(self._read_preview, names), strict=True))
         tasks, lost = [], []
-        for record in (found[image] for image in chosen if image in found):
-            task = make_task(step, record)
-            if task.key != due[record.id] or not record.occurrences:
-                continue  # it has changed, and is about to be planned again
-            try:
-                if gets_preview(step.description, record):
-                    task.preview = self._blobs.get(record.preview or "")
+        for task, key, name in made:
+            if name and not previews[name]:
+                lost.append(task.image_id)
+            elif task.key == key:  # otherwise it has changed, and is about to be planned again
+                task.preview = previews[name] if name else b""
                 tasks.append(task)
-            except FileNotFoundError:
-                lost.append(record.id)
         if tasks:
             self._queue.send(tasks)
         if lost:
             with self._catalog.write() as connection:
                 work.redo_previews(connection, lost, preview_giver(self._registry) or "")
+
+    def _due(self, connection: Connection, step: Step) -> dict[str, str]:
+        """The keys of the tasks that would fill the service's window, by image."""
+        under_way = self._queue.outstanding(step.name)
+        window = self._queue.window(self._registry[step.name])
+        if len(under_way) >= window * 3 // 4:
+            return {}
+        due = work.due(connection, step.name, window).items()
+        return dict([each for each in due if each[1] not in under_way][: window - len(under_way)])
+
+    def _read_preview(self, name: str) -> bytes:
+        try:
+            return self._recent_previews(name)
+        except FileNotFoundError:
+            return b""
 
 
 def _duties(registry: Registry) -> dict[str, object]:

@@ -28,7 +28,7 @@ HAS_VECTOR, HAS_COPIES, LESSER_COPY = "?vector", "?copies", "?lesser"
 VALUE_MARK = "\x1f"
 MAX_VALUE_CHARACTERS = 200
 # These would match by accident, and only filters reach them.
-_NOT_WORDS = {"gps", "date", "usage", "color_depth"}
+_NOT_WORDS = {"gps", "date", "usage"}
 
 
 @dataclass(frozen=True)
