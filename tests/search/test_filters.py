@@ -52,6 +52,7 @@ def letters(found):
         ("京東", ""),
         ("trips", "abc"),
         ("width:>=200", "ab"),
+        ("side:100", "abc"),
         ("WIDTH:50,300", "ad"),
         ("-height:100..120", "cde"),
         ("size:<1", ""),
@@ -94,6 +95,10 @@ def test_a_folder_can_be_named_in_full(archive):
         ("sort:width", "abced"),
         ("sort:shelf_no", "abdec"),
         ("china sort:-creator", "ba"),
+        ("china lake navy sort:words", "abc"),
+        ("trips walker sort:words,-width", "bca"),
+        ("trips walker sort:words,width", "bac"),
+        ("unheard sort:words", ""),
     ],
 )
 def test_order(archive, query, expected):
@@ -129,6 +134,8 @@ def test_each_hit_says_why(archive):
         ("date:soon", "date:soon cannot be used"),
         ("date:1999..1990", "from low to high"),
         ("sort:colour", "sort:colour names no field"),
+        ("sort:words", "needs words"),
+        ("lake sort:width,date", "takes one field"),
         ("-sort:date", "cannot be negated"),
         ("like:nonsense", "No picture has the id 'nonsense'"),
     ],

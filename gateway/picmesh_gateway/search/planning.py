@@ -39,6 +39,8 @@ class Plan:
     cursor: Cursor
     where: Condition
     filters: list[str]
+    by_words: bool
+    """Whether the weights of the words alone rank it. `order` then breaks the ties."""
     order: Order | None
     folds_copies: bool
     intent: Intent
@@ -64,9 +66,7 @@ class Planner:
         named = [replace(given, name=self._fields.resolve(given.name)) for given in query.filters]
         filters = [given for given in named if given.name not in _DIRECTIVES]
         conditions = [self._condition(given, text) for given in filters]
-        orders = [parse_order(value, self._fields) for value in _values_of("sort", named)]
-        if len(orders) > 1:
-            raise BadInput("sort: takes one field.")
+        by_words, order = self._order(_values_of("sort", named), text)
         copies = {value.lower() for value in _values_of("copies", named)}
         if copies - {"all"}:
             raise BadInput("copies: takes only `all`, which shows each copy as a hit of its own.")
@@ -94,11 +94,20 @@ class Planner:
             cursor,
             sql.all_of([*conditions, *map(words_condition, query.words)]),
             list(map(str, filters)),
-            orders[0] if orders else None,
+            by_words,
+            order,
             not copies,
             intent,
             [reading for reading in self._readings if reading.meaning.HasField("rescoring")],
         )
+
+    def _order(self, keys: Sequence[str], text: str) -> tuple[bool, Order | None]:
+        by_words = bool(keys) and keys[0].lower() == "words"
+        if by_words and not text:
+            raise BadInput("sort:words needs words to search for.")
+        if len(orders := [parse_order(key, self._fields) for key in keys[by_words:]]) > 1:
+            raise BadInput("sort: takes one field, or `words` and then one.")
+        return by_words, orders[0] if orders else None
 
     def _condition(self, given: Filter, text: str) -> Condition | None:
         """A filter's plain meaning also stands in for a service that is away."""

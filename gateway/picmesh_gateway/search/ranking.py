@@ -13,6 +13,7 @@ from picmesh_gateway.search.intent import Intent
 from picmesh_gateway.search.terms import INDEFINITE
 
 MAX_DEPTH = 10_000
+MAX_WEIGHED_WORDS = 16
 
 
 class Ranker:
@@ -46,6 +47,15 @@ class Ranker:
 
     def best_by_words(self, depth: int) -> list[str]:
         return sorted(self._bonuses, key=lambda image_id: -self._bonuses[image_id])[:depth]
+
+    def word_weights(self) -> dict[str, float]:
+        """For each picture whose texts hold any of the words, their summed weight there."""
+        sums: dict[str, float] = {}
+        for stem in self.intent.terms.stems[:MAX_WEIGHED_WORDS]:
+            holders, weights = self.index.weighted_bm25([stem], self.where)
+            for image_id in holders:
+                sums[image_id] = round(sums.get(image_id, 0) + weights.get(image_id, 1), 2)
+        return sums
 
     def score(self, similarities: Mapping[str, float | None]) -> list[Scored]:
         """Pictures that were found some other way, given their dot products with the intent."""

@@ -33,7 +33,8 @@ class Selection:
 
     def page(self, offset: int, limit: int, *, only_good: bool = False) -> tuple[list[Scored], int]:
         """Some of the list, and the length of all of it."""
-        order = self._plan.order
+        order = None if self._plan.by_words else self._plan.order
+        only_good |= self._plan.by_words
         if self._is_ranked and order is None and not only_good:
             depth = min(offset + limit, MAX_DEPTH)
             ranked = self._ranked(depth)
@@ -63,10 +64,21 @@ class Selection:
 
     @cached_property
     def _good(self) -> dict[str, Scored]:
+        if self._plan.by_words:
+            return {scored.id: scored for scored in self._by_words()}
         depth = 500
         while len(ranked := self._ranked(depth)) >= depth < MAX_DEPTH and not ranked[-1].weak:
             depth = min(5 * depth, MAX_DEPTH)
         return {scored.id: scored for scored in ranked if not scored.weak}
+
+    def _by_words(self) -> list[Scored]:
+        weights = self._ranker.word_weights()
+        if not self._open_ended:
+            weights = {s.id: weights[s.id] for s in self._shortlist if s.id in weights}
+        ties = self._plan.order or NEWEST_FIRST
+        ids = sorted_page(self._index, sql.among(weights), ties, 0, MAX_DEPTH)
+        ranked = [Scored(i, weights[i]) for i in sorted(ids, key=lambda i: -weights[i])]
+        return first_copies(self._index, ranked) if self._plan.folds_copies else ranked
 
     @cached_property
     def _folded(self) -> Condition:

@@ -21,6 +21,7 @@ class DecoderPlugin(Plugin):
             fields=[
                 Field(name="width", kind=Field.KIND_NUMBER, help="Width in pixels, upright"),
                 Field(name="height", kind=Field.KIND_NUMBER, help="Height in pixels, upright"),
+                Field(name="side", kind=Field.KIND_NUMBER, help="The shorter side, in pixels"),
                 Field(name="megapixels", kind=Field.KIND_NUMBER, help="Millions of pixels"),
                 Field(name="depth", kind=Field.KIND_NUMBER, help="Colour depth in bits a pixel"),
                 Field(

@@ -71,7 +71,12 @@ def _output(decoded: Decoded) -> Output:
             preview=jpeg,
             fingerprint=fingerprint(jpeg),
         ),
-        numbers={"width": width, "height": height, "megapixels": width * height / 1e6},
+        numbers={
+            "width": width,
+            "height": height,
+            "side": min(width, height),
+            "megapixels": width * height / 1e6,
+        },
         tags=[
             Tag(field="type", value=decoded.format),
             Tag(field="orientation", value=shape),
