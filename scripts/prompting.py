@@ -1,0 +1,52 @@
+"""Prompts and pictures as vectors, for the scripts that fit a `PromptedClassifier`."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Bench, embedded, read_rows
+from picmesh.plugin import Context
+from picmesh.prompted import Floats
+from picmesh.settings import load_settings
+from picmesh.text_vectors import TextVectors
+from picmesh.vectors import unpack
+from picmesh_gateway.catalog.records import Record
+from picmesh_services.embedder.plugin import EmbedderPlugin
+
+SHARPNESS = 100
+"""Turns a cosine into a logit. At 50, a vague prompt's class takes many pictures from the rest."""
+
+
+def embed_prompts(prompts: Mapping[str, Sequence[Sequence[str]]]) -> dict[str, Floats]:
+    """Unit vectors by class. A prompt is given in several wordings, whose vectors are averaged."""
+    settings, plugin = load_settings(None), EmbedderPlugin()
+    context = Context(settings.cache, settings.models, 1, frozenset({"interpret"}), print)
+    embed = TextVectors(settings.cache, plugin.describe, lambda _: plugin.load(context).interpret)
+    texts = sorted({text for rows in prompts.values() for wordings in rows for text in wordings})
+    vectors = dict(zip(texts, map(unpack, embed(texts)), strict=True))
+    sums = {
+        name: np.array([np.sum([vectors[text] for text in wordings], axis=0) for wordings in rows])
+        for name, rows in prompts.items()
+    }
+    return {name: rows / np.linalg.norm(rows, axis=1, keepdims=True) for name, rows in sums.items()}
+
+
+def training_rows(options: Namespace, data_set: str) -> Iterator[tuple[dict[str, str], Floats]]:
+    """Each row of a set's `train` split, with its picture's vector."""
+    root = options.data / data_set
+    records = embedded(options, data_set).records(root)
+    for row in read_rows(root / "labels.csv"):
+        if row["split"] == "train":
+            yield row, _vector(records[row["file"]])
+
+
+def vectors_in(folder: Path, library: Path) -> dict[str, Floats]:
+    """By file name, in order."""
+    records = Bench(library, ["decoder", "embedder"]).index(folder).records(folder)
+    return {file: _vector(records[file]) for file in sorted(records)}
+
+
+def _vector(record: Record) -> Floats:
+    return unpack(record.results["embedder"].output.vector)

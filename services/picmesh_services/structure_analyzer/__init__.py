@@ -1,0 +1,1 @@
+"""Finds man-made structure, after Iqbal and Aggarwal (2000)."""
