@@ -38,7 +38,7 @@ def test_generated_documentation(tmp_path, serve, command):
     site = serve()
     site.otherwise = built
     said = command.run("crawl", site.url).stdout
-    assert f"{site.url}/: 2 pages and 3 pictures" in said
+    assert "pages 2, pictures 3, unchanged 0" in said
     assert said.endswith("3 pictures are searchable.\n")
 
     (hit,) = command.json("search", "nesting")["hits"]
@@ -145,10 +145,10 @@ def test_the_example_of_the_webseer_paper(tmp_path, serve):
     for left in (0, 150):
         pair.paste(astronaut.crop((150, 35, 300, 205)), (left, 0))
     named = {
-        "medium.jpg": head(25),
+        "medium.jpg": head(15),
         "tight.jpg": head(5),
-        "large.jpg": head(15, (400, 470), quality=15),
-        "heavy.jpg": head(15, quality=100) + bytes(10_000),
+        "large.jpg": head(10, (400, 470), quality=15),
+        "heavy.jpg": head(10, quality=100) + bytes(10_000),
         "far.jpg": jpeg(astronaut, (140, 140)),
         "two.jpg": jpeg(pair, (240, 136)),
         "logo.jpg": jpeg(Image.open(SAMPLES / "logo.png").convert("RGB"), (120, 120)),
@@ -166,10 +166,11 @@ def test_the_example_of_the_webseer_paper(tmp_path, serve):
     command = Command(tmp_path / "library", services, PICMESH_WORKERS="1")
     command.run("crawl", site.url)
 
-    query = "Eileen Collins kind:photo height:<150 size:<10k faces:1 face:>=0.5 copies:all"
+    # They are all crops of one photograph, hence `copies:all`.
+    filters = "kind:photo side:<150 size:<10k faces:1 face:>=0.5 copies:all"
+    query = f"Eileen Collins {filters} sort:words,face"
     with command.serving() as server:
         answers = [server.search(query), command.json("search", query)]
     for answer in answers:
-        good = {"hits": [hit for hit in answer["hits"] if not hit["weak"]]}
-        assert names(good) == ["tight.jpg", "medium.jpg", "tighter.jpg"]
-        assert good["hits"][0]["pages"] == [f"{site.url}/"]
+        assert names(answer) == ["tight.jpg", "medium.jpg", "tighter.jpg"]
+        assert answer["hits"][0]["pages"] == [f"{site.url}/"]

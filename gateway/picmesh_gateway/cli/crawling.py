@@ -88,7 +88,7 @@ def crawl(
     with open_library(library, create=bool(urls)) as opened:
         roots = _register(opened, requests, allow_host or [])
         with running(opened, ["combiner", "indexer", "crawler"]) as jobs:
-            with Meter("URLs") as meter:
+            with Meter("pages and pictures") as meter:
                 jobs.wait(lambda: _has_ended(opened, roots, meter))
             with Meter() as meter:
                 jobs.wait(Backlog(opened, meter))
@@ -159,14 +159,17 @@ def _register(
 
 
 def _has_ended(library: "Library", roots: Sequence[str], meter: "Meter") -> bool:
+    from picmesh_gateway.catalog import services
     from picmesh_gateway.crawl import sites
+    from picmesh_gateway.crawl.leasing import crawling_service
     from picmesh_gateway.crawl.progress import site_status
 
     with library.catalog.read() as connection:
         ours = [site_status(connection, s) for s in sites.load(connection) if s.root in roots]
-    pages, pictures = sum(s.pages for s in ours), sum(s.pictures for s in ours)
-    total = pages + pictures + sum(s.waiting for s in ours)
-    meter.show("Fetched", pages + pictures, total, f"{pages:,} pages, {pictures:,} pictures")
+        crawler = crawling_service(services.load(connection))
+    fetched = sum(site.pages + site.pictures for site in ours)
+    trouble = f"crawler: {crawler.detail}" if crawler and crawler.detail else ""
+    meter.show("Fetched", fetched, fetched + sum(site.waiting for site in ours), trouble)
     return all(site.state != "crawling" for site in ours)
 
 
@@ -184,10 +187,8 @@ def _reports(library: "Library", roots: Sequence[str]) -> list[dict[str, Any]]:
 
 
 def _print(report: dict[str, Any]) -> None:
-    say(
-        "{url}: {pages:,} pages and {pictures:,} pictures in {seconds:.1f} s, {unchanged:,} of "
-        "them unchanged.".format(**report)
-    )
+    counts = ", ".join(f"{name} {report[name]:,}" for name in ("pages", "pictures", "unchanged"))
+    say(f"Crawled {report['url']} in {report['seconds']:.1f} s: {counts}.")
     for limit in report["limits"]:
         say("  " + _LIMITS.get(limit, f"It stopped at the limit on {limit}."))
     if report["problems"]:
