@@ -1,23 +1,12 @@
 """Who may ask what, and how much."""
 
 import pytest
-from fastapi.testclient import TestClient
 from pydantic import SecretStr
 
-from picmesh_gateway.http.app import create_app
 from tests.support import picture
 
 READ, WRITE = "r" * 16, "w" * 16
 UPLOAD = {"files": {"file": ("a.jpg", picture(1))}}
-
-
-@pytest.fixture
-def client(local):
-    def make(**settings):
-        local.library.settings = local.library.settings.model_copy(update=settings)
-        return TestClient(create_app(local.library, local.caller), "http://localhost:8377")
-
-    return make
 
 
 @pytest.mark.parametrize(

@@ -51,10 +51,9 @@ class Address:
             return Query()
 
     @property
-    def is_ranked(self) -> bool:
-        """Whether weak matches follow the good ones, so that the total says little."""
-        stated = self.query.text() or self.example or self.marks or self.values("like")
-        return bool(stated) and not self.values("sort")
+    def ranks(self) -> bool:
+        """Whether it has more than filters, so that some pictures match better than others."""
+        return bool(self.query.text() or self.example or self.marks or self.values("like"))
 
     def values(self, name: str) -> list[str]:
         """What the query asks for under a filter."""

@@ -30,7 +30,15 @@ def choices(address: Address, fields: Fields, name: str, counts: Mapping[str, in
         return _dates(address, counts)
     values = sorted(counts, key=float) if name in fields.numbers else counts
     asked = address.values(name)
-    return [Choice(v, counts[v], v in asked, address.toggled(name, v)) for v in values]
+    return [
+        Choice(_label(name, v), counts[v], v in asked, address.toggled(name, v)) for v in values
+    ]
+
+
+def _label(name: str, value: str) -> str:
+    if name != "faces":
+        return value
+    return {"0": "no face", "1": "1 face"}.get(value, f"{value} faces")
 
 
 def _dates(address: Address, by_year: Mapping[str, int]) -> list[Choice]:

@@ -14,13 +14,13 @@ from picmesh_gateway.web.shapes import Box, Findings, Thing
 class Row:
     service: str
     field: str
+    """The filter that finds pictures with such a label. Empty if there is none."""
     said: list[str]
     """By the service."""
     corrected: list[str]
     """By the user."""
-    options: Sequence[str]
-    closed: bool
-    """Whether it must be one of the options."""
+    options: Sequence[str] = ()
+    """If there are any, the label must be one of them."""
     thing: Thing | None = None
     """None for a label of the whole picture."""
 
@@ -29,21 +29,23 @@ def label_rows(
     description: Description, findings: Findings, corrections: Sequence[Correction]
 ) -> Iterator[Row]:
     """A row for each object that the service found or, if it finds none, one for its first tag."""
-    field = next((f for f in description.fields if f.kind != Field.KIND_NUMBER), None)
-    if field is None:
-        return
 
-    def row(said: list[str], thing: Thing | None = None) -> Row:
-        fitting = (c.names for c in corrections if _same(c.box, thing.box if thing else None))
-        closed = field.kind == Field.KIND_TAG and bool(field.values)
-        corrected = next(fitting, [])
-        return Row(description.name, field.name, said, corrected, field.values, closed, thing)
+    def corrected(box: Box | None) -> list[str]:
+        return next((each.names for each in corrections if _same(each.box, box)), [])
 
+    tags = [field for field in description.fields if field.kind != Field.KIND_NUMBER]
     if "objects" in findings.shaped:
-        yield from (row([thing.name], thing) for thing in findings.shaped["objects"])
-    else:
-        said = findings.plain.get(field.name) or []
-        yield row(list(map(str, said if isinstance(said, list) else [said])))
+        name = next((field.name for field in tags if not _options(field)), "")
+        for thing in findings.shaped["objects"]:
+            yield Row(description.name, name, [thing.name], corrected(thing.box), thing=thing)
+    elif tags:
+        value = findings.plain.get(tags[0].name) or []
+        said = list(map(str, value if isinstance(value, list) else [value]))
+        yield Row(description.name, tags[0].name, said, corrected(None), _options(tags[0]))
+
+
+def _options(field: Field) -> Sequence[str]:
+    return field.values if field.kind == Field.KIND_TAG else ()
 
 
 def _same(one: Box | None, other: Box | None) -> bool:

@@ -1,10 +1,15 @@
 """The pages for looking after a library: its copies, and its status."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Any
 
+from fastapi import APIRouter, Request, Response
+from sqlalchemy import func, select
+
+from picmesh_gateway.catalog.schema import Stage, images
 from picmesh_gateway.http.context import Given
 from picmesh_gateway.http.copy_routes import Offset, list_groups
 from picmesh_gateway.http.teaching_routes import list_pupils
+from picmesh_gateway.library import Library
 from picmesh_gateway.status import library_status
 from picmesh_gateway.web.rendering import PageRoute, render
 
@@ -18,11 +23,17 @@ def copies_page(gateway: Given, request: Request, offset: Offset = 0) -> Respons
 
 @router.get("/status")
 def status_page(gateway: Given, request: Request) -> Response:
-    status = library_status(gateway.library)
-    return render(request, "status.html", status=status, pupils=list_pupils(gateway))
+    return render(request, "status.html", **_figures(gateway.library), pupils=list_pupils(gateway))
 
 
 @router.get("/status/figures")
 def status_figures(gateway: Given, request: Request) -> Response:
     """The part of the status page that keeps itself up to date."""
-    return render(request, "figures.html", status=library_status(gateway.library))
+    return render(request, "figures.html", **_figures(gateway.library))
+
+
+def _figures(library: Library) -> dict[str, Any]:
+    # The status cannot tell this: a picture may be counted both as found and as pending.
+    with library.catalog.read() as connection:
+        finished = connection.scalar(select(func.count()).where(images.c.stage == Stage.DONE))
+    return {"status": library_status(library), "finished": finished}

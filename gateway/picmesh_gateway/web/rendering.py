@@ -43,7 +43,7 @@ _environment.filters.update(
     spoken=lambda name: name.replace("_", " ").capitalize(),
 )
 _environment.tests["web_address"] = is_web
-_templates = Jinja2Templates(env=_environment)
+templates = Jinja2Templates(env=_environment)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Abilities:
 
 def render(request: Request, template: str, code: int = 200, /, **context: Any) -> Response:
     context |= {"code": code, "may_write": request.state.access == Access.WRITE}
-    return _templates.TemplateResponse(request, template, context, code, headers=_HEADERS)
+    return templates.TemplateResponse(request, template, context, code, headers=_HEADERS)
 
 
 class PageRoute(APIRoute):

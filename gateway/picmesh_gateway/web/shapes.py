@@ -7,7 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
 from pydantic import BaseModel, TypeAdapter, ValidationError
+
+_RASTER = 64  # cells a side, in finding where a name goes
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
@@ -30,9 +35,11 @@ class Thing(BaseModel):
 
     @property
     def middle(self) -> Point:
-        """Where its name goes: off the edges, so that the name is not cut."""
+        """Where its name goes: inside it, and off the picture's edges so that it is not cut."""
         x, y, width, height = self.box
-        return min(max(x + width / 2, 0.08), 0.92), min(max(y + height / 2, 0.04), 0.96)
+        corners = max(self.polygons, key=len, default=[])
+        x, y = _deepest(corners) if corners[2:] else (x + width / 2, y + height / 2)
+        return min(max(x, 0.08), 0.92), min(max(y, 0.04), 0.96)
 
     @property
     def remarks(self) -> list[str]:
@@ -41,6 +48,24 @@ class Thing(BaseModel):
 
     def __str__(self) -> str:
         return self.name
+
+
+def _deepest(corners: list[Point]) -> Point:
+    """The point of a polygon that is furthest from its edges. Its box's middle may lie outside."""
+    mask = Image.new("L", (_RASTER, _RASTER))
+    ImageDraw.Draw(mask).polygon([(_RASTER * x, _RASTER * y) for x, y in corners], fill=1)
+    inside = np.asarray(mask, bool)
+    while (eroded := _eroded(inside)).any():
+        inside = eroded
+    rows, columns = np.nonzero(inside)
+    if not len(rows):
+        return corners[0]
+    return (columns[len(rows) // 2] + 0.5) / _RASTER, (rows[len(rows) // 2] + 0.5) / _RASTER
+
+
+def _eroded(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    padded = np.pad(mask, 1)
+    return mask & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
 
 
 class Concept(BaseModel):

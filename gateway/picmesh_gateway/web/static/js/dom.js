@@ -35,13 +35,16 @@ export function swap(old, fresh) {
   (namesake || fresh).focus({ preventScroll: true });
 }
 
-/** Show an element as busy until `work` is done. */
+const latestWork = new WeakMap();
+
+/** Show an element as busy until `work`, or any that takes over from it, is done. */
 export async function during(busy, work) {
+  latestWork.set(busy, work);
   busy.setAttribute("aria-busy", "true");
   try {
     return await work;
   } finally {
-    busy.removeAttribute("aria-busy");
+    if (latestWork.get(busy) === work) busy.removeAttribute("aria-busy");
   }
 }
 

@@ -39,7 +39,7 @@ function show({ node, title, top = 0 }, stay) {
   if (hadFocus) ((stay && $$(".tile > a")[focused]) || $("#content")).focus({ preventScroll: true });
   if (stay) glide(before);
   announce($("[data-problem]")?.textContent ?? $("#results h1").textContent.trim());
-  emit("results");
+  emit("results", { stay });
 }
 
 function glide(before) {

@@ -8,13 +8,14 @@ import { Problem, latestOnly, part } from "./server.js";
 const dialog = $("#viewer");
 const nextSignal = latestOnly();
 let wanted = "";
+/** Why each picture matched, in the order to step through. Marks made meanwhile only add to it. */
+const sequence = new Map();
 
 const listed = () => $$("#content [data-id]");
-const entryOf = (id) => listed().find((entry) => entry.dataset.id === id);
 
 function neighbour(step) {
-  const at = listed().indexOf(entryOf(wanted));
-  return at < 0 ? undefined : listed()[at + step];
+  const ids = [...sequence.keys()];
+  return sequence.has(wanted) ? ids[ids.indexOf(wanted) + step] : undefined;
 }
 
 /** Opening adds one entry to the history, and moving on replaces it, so that Back closes. */
@@ -29,14 +30,14 @@ function leave() {
 }
 
 function step(by) {
-  const entry = neighbour(by);
-  if (entry) view(entry.dataset.id);
+  if (neighbour(by)) view(neighbour(by));
 }
 
 /** What only the list knows: why the picture is in it, and what comes before and after. */
 function relate() {
   if (!dialog.open) return;
-  const why = JSON.parse(entryOf(wanted)?.dataset.why ?? "[]");
+  for (const { dataset } of listed()) sequence.set(dataset.id, dataset.why);
+  const why = JSON.parse(sequence.get(wanted) ?? "[]");
   $("#why ul").replaceChildren(...why.map((reason) => element("li", {}, reason)));
   $("#why").hidden = !why.length;
   for (const button of $$("[data-step]")) button.hidden = !neighbour(Number(button.dataset.step));
@@ -46,7 +47,8 @@ function relate() {
 function close(id) {
   dialog.close();
   $(".viewer", dialog).replaceChildren();
-  entryOf(id)?.querySelector("a").focus();
+  sequence.clear();
+  listed().find((entry) => entry.dataset.id === id)?.querySelector("a").focus();
 }
 
 async function follow() {
@@ -86,6 +88,9 @@ on("click", "[data-step]", (button) => step(Number(button.dataset.step)));
 shortcut(["ArrowLeft", "ArrowRight"], openViewer, (key) => step(key === "ArrowLeft" ? -1 : 1));
 hear("swiped", step);
 hear("address", follow);
-hear("results", relate);
+hear("results", ({ stay }) => {
+  if (!stay) sequence.clear();
+  relate();
+});
 hear("extended", relate);
 follow();
