@@ -43,9 +43,7 @@ def survive(options: argparse.Namespace, folder: Path) -> None:
     """SIGKILL each part in turn during an ingest, and compare with a run in peace."""
     pictures = [file.read_bytes() for file in wang(options)[: options.pictures or 500]]
     names = analysers(folder)
-    with servers.postgres() as database:
-        stormy = chaos.ingest(folder / "stormy", database, names, pictures, "embedder", {})
-        calm = chaos.ingest(folder / "calm", database, names, pictures, None, {})
+    stormy, calm = chaos.compare(folder, names, pictures, "embedder")
     print(f"services: {', '.join(names)}")
     for blow, pending in stormy.pending_at.items():
         print(f"killed {blow}, with {pending} pictures unfinished")

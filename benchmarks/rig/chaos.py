@@ -15,7 +15,7 @@ import psycopg
 from benchmarks.rig.clients import Api, Json
 from benchmarks.rig.cluster import Cluster
 from benchmarks.rig.processes import Process, wait_for
-from benchmarks.rig.servers import Postgres
+from benchmarks.rig.servers import Postgres, postgres
 
 OUTAGE_SECONDS = 1
 
@@ -34,7 +34,17 @@ class Outcome:
     """Of every stored output, which covers the vectors and details that records leave out."""
 
 
-def ingest(
+def compare(
+    folder: Path, services: Sequence[str], pictures: Sequence[bytes], victim: str, **variables: str
+) -> tuple[Outcome, Outcome]:
+    """A disturbed run, in which `victim` is the service to kill, and an undisturbed one."""
+    with postgres() as first, postgres() as second, ThreadPoolExecutor(1) as beside:
+        calm = beside.submit(_ingest, folder / "calm", second, services, pictures, None, {})
+        stormy = _ingest(folder / "stormy", first, services, pictures, victim, variables)
+        return stormy, calm.result()
+
+
+def _ingest(
     folder: Path,
     database: Postgres,
     services: Sequence[str],
@@ -42,7 +52,6 @@ def ingest(
     victim: str | None,
     variables: Mapping[str, str],
 ) -> Outcome:
-    """`victim` is the service to kill. Without one, nothing is disturbed."""
     folder.mkdir()
     url, outcome = database.new_database(), Outcome()
     with Cluster(folder, ",".join(services), PICMESH_CATALOG_URL=url, **variables) as cluster:

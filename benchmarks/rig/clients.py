@@ -6,6 +6,7 @@ import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -67,10 +68,16 @@ class Api(httpx.Client):
         wait_for(lambda: wanted.items() <= self.service(name).items(), f"{name} to have {wanted}")
 
     def settled(self) -> Json:
-        """The status, once nothing is pending."""
-        return wait_for(
-            lambda: None if (status := self.read("/status"))["pending"] else status, "the backlog"
-        )
+        """The status, once nothing is pending. It is patient for as long as there is progress."""
+
+        def progress(before: int) -> Json | None:
+            status = self.read("/status")
+            return status if status["pending"] < before else None
+
+        status = self.read("/status")
+        while status["pending"]:
+            status = wait_for(partial(progress, status["pending"]), "a picture to be finished")
+        return status
 
 
 @dataclass(frozen=True)
@@ -112,7 +119,8 @@ class Bus:
         """All that the stream holds about `key`, each with its subject's last word."""
 
         async def read(client: Client) -> list[tuple[str, Json]]:
-            stream, events = client.jetstream(), []
+            stream = client.jetstream()
+            events: list[tuple[str, Json]] = []
             with suppress(NotFoundError):
                 while message := await stream.get_msg("PICMESH_EVENTS", len(events) + 1):
                     kind = (message.subject or "").removeprefix("picmesh.events.")

@@ -6,11 +6,10 @@ from benchmarks.rig.clients import picture
 SERVICES = ["decoder", "waiter", "follower"]
 
 
-def test_killing_each_part_in_turn_changes_no_record(postgres, tmp_path):
+def test_killing_each_part_in_turn_changes_no_record(tmp_path):
     pictures = [picture(number) for number in range(40)]
-    calm = chaos.ingest(tmp_path / "calm", postgres, SERVICES, pictures, None, {})
     slow = {"PICMESH_WAITER_SECONDS": "0.2", "PICMESH_WORKERS": "1"}
-    stormy = chaos.ingest(tmp_path / "stormy", postgres, SERVICES, pictures, "waiter", slow)
+    stormy, calm = chaos.compare(tmp_path, SERVICES, pictures, "waiter", **slow)
 
     assert len(stormy.pending_at) == 5
     # On a loaded machine, the mesh may now and then finish before the blow can fall.
