@@ -6,10 +6,8 @@ Prompts name every kind. They are corrected on the `train` split of `kinds`, on 
 it, and on pictures of signs and screens from the `train` split of `tags`.
 """
 
-import shutil
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -20,7 +18,7 @@ from picmesh_services.embedder.model import SPACE
 from picmesh_services.photo_classifier.kinds import GRAPHICS, PHOTO
 from picmesh_services.photo_classifier.service import DATA
 from scripts.kind_prompts import PROMPTS
-from scripts.prompting import SHARPNESS, embed_prompts, training_rows, vectors_in
+from scripts.prompting import SHARPNESS, embed_prompts, training_rows, vectors_in, vectors_of
 
 PENALTY = 0.01  # By cross-validation on the same pictures.
 
@@ -32,17 +30,13 @@ def examples(options: Namespace) -> Iterator[tuple[Floats, set[str]]]:
     for file, vector in vectors_in(made, options.work / "kinds-made-train").items():
         yield vector, {file.partition("-")[0].replace("monochrome", PHOTO)}
     # A few of these are graphics, so all that is known is that the writing was not laid over them.
-    for vector in vectors_in(signs(options), options.work / "kinds-signs").values():
+    signs = [
+        options.data / "tags" / row["file"]
+        for row in read_rows(options.data / "tags/labels.csv")
+        if row["split"] == "train" and {"sign", "computer"} & {*row["concepts"].split(";")}
+    ]
+    for vector in vectors_of(signs, options.work / "kinds-signs"):
         yield vector, {PHOTO, *GRAPHICS}
-
-
-def signs(options: Namespace) -> Path:
-    """A folder of pictures that have writing in the scene."""
-    (folder := options.work / "kinds-made" / "signs").mkdir(exist_ok=True)
-    for row in read_rows(options.data / "tags/labels.csv"):
-        if row["split"] == "train" and {"sign", "computer"} & {*row["concepts"].split(";")}:
-            shutil.copy(options.data / "tags" / row["file"], folder)
-    return folder
 
 
 def main() -> None:

@@ -2,30 +2,32 @@
 
     python -m scripts.fit_structure DATA
 
-The default's prompts are corrected on the `train` split of `structure`. That has no pictures with
-only some structure, so the paper's classifiers also learn from the `train` split of `keywords`.
+They learn from the `train` split of `structure`. That has no vehicles and no animals, so pictures
+from the `train` split of `keywords` are added.
 """
 
 import random
 from argparse import Namespace
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import arguments, read_rows
-from picmesh.prompted import PromptedClassifier
+from picmesh.prompted import Floats, PromptedClassifier
 from picmesh_services.embedder.model import SPACE
 from picmesh_services.structure_analyzer.analysis import analyse, joined
 from picmesh_services.structure_analyzer.classifiers import PaperClassifiers
 from picmesh_services.structure_analyzer.levels import HIGH, NONE, SOME
 from picmesh_services.structure_analyzer.service import DATA
-from scripts.prompting import SHARPNESS, embed_prompts, training_rows
+from scripts.prompting import SHARPNESS, embed_prompts, training_rows, vectors_of
 from scripts.structure_prompts import PROMPTS
 
 PENALTY = 0.03  # By cross-validation on the same pictures.
 
 _EXAMPLES_A_LEVEL = 100
+_OTHERS_A_LEVEL = 25
 # Scenes of `structure` and keywords of `keywords`. The first level that fits is taken.
 _WORDS = {
     HIGH: "buildings street",
@@ -38,27 +40,43 @@ def level_of(words: str) -> str | None:
     return next((level for level in _WORDS if {*words.split(";")} & {*_WORDS[level].split()}), None)
 
 
-def default_classifier(options: Namespace) -> PromptedClassifier:
-    rows, labels = [], []
+def training_files(root: Path, column: str) -> dict[str | None, list[Path]]:
+    """By level, in the order of their names, which are hashes."""
+    files = defaultdict(list)
+    for row in read_rows(root / "labels.csv"):
+        if row["split"] == "train":
+            files[level_of(row[column])].append(root / row["file"])
+    return files
+
+
+def examples(options: Namespace) -> Iterator[tuple[Path, Floats, set[str]]]:
+    # That there is a building does not say how much of the picture it fills. The prompts do.
+    allowed = {HIGH: {HIGH, SOME}, SOME: {SOME}, NONE: {NONE}}
     for row, vector in training_rows(options, "structure"):
-        preview = (options.data / "structure" / row["file"]).read_bytes()
-        rows.append(joined(vector, analyse(preview, with_texture=False)[1].geometry))
-        labels.append({level_of(row["scene"]) or NONE})
-    prompts = {level: SHARPNESS * vectors for level, vectors in embed_prompts(PROMPTS).items()}
-    untaught = PromptedClassifier.from_prompts(SPACE, prompts, np.mean(rows, axis=0))
-    return untaught.corrected(np.array(rows), labels, PENALTY)
+        file = options.data / "structure" / row["file"]
+        yield file, vector, allowed[level_of(row["scene"]) or NONE]
+    others = training_files(options.data / "keywords", "keywords")
+    chosen = {file: level for level in _WORDS for file in others[level][:_OTHERS_A_LEVEL]}
+    vectors = vectors_of([*chosen], options.work / "structure-others")
+    yield from zip(chosen, vectors, map(allowed.__getitem__, chosen.values()), strict=True)
+
+
+def default_classifier(options: Namespace) -> PromptedClassifier:
+    files, vectors, labels = zip(*examples(options), strict=True)
+    geometry = (analyse(file.read_bytes(), with_texture=False)[1].geometry for file in files)
+    rows = np.array([joined(*pair) for pair in zip(vectors, geometry, strict=True)])
+    prompts = {level: SHARPNESS * units for level, units in embed_prompts(PROMPTS).items()}
+    untaught = PromptedClassifier.from_prompts(SPACE, prompts, rows.mean(axis=0))
+    return untaught.corrected(rows, labels, PENALTY)
 
 
 def paper_classifiers(data: Path) -> PaperClassifiers:
-    files = defaultdict(list)
-    for data_set, column in (("structure", "scene"), ("keywords", "keywords")):
-        for row in read_rows(data / data_set / "labels.csv"):
-            if row["split"] == "train":
-                files[level_of(row[column])].append(data / data_set / row["file"])
+    scenes = training_files(data / "structure", "scene")
+    others = training_files(data / "keywords", "keywords")
     chosen = {
         file: level
         for level in _WORDS
-        for file in random.Random(0).sample(files[level], _EXAMPLES_A_LEVEL)
+        for file in random.Random(0).sample(scenes[level] + others[level], _EXAMPLES_A_LEVEL)
     }
     measured = [analyse(file.read_bytes(), with_texture=True)[1] for file in chosen]
     return PaperClassifiers.train(measured, [*chosen.values()])

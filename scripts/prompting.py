@@ -1,5 +1,6 @@
 """Prompts and pictures as vectors, for the scripts that fit a `PromptedClassifier`."""
 
+import shutil
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -46,6 +47,15 @@ def vectors_in(folder: Path, library: Path) -> dict[str, Floats]:
     """By file name, in order."""
     records = Bench(library, ["decoder", "embedder"]).index(folder).records(folder)
     return {file: _vector(records[file]) for file in sorted(records)}
+
+
+def vectors_of(files: Sequence[Path], library: Path) -> list[Floats]:
+    """For a few pictures of a large set, whose rest need not be encoded."""
+    (folder := library.with_name(f"{library.name}-files")).mkdir(exist_ok=True)
+    for file in files:
+        shutil.copy2(file, folder)
+    vectors = vectors_in(folder, library)
+    return [vectors[file.name] for file in files]
 
 
 def _vector(record: Record) -> Floats:

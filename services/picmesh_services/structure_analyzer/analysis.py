@@ -16,8 +16,6 @@ from picmesh_services.structure_analyzer.lines import Floats, working_size
 MAX_DRAWN_LINES = 64
 _LEAST_DRAWN_REGION = 0.25
 """Of the area of the largest."""
-_GEOMETRY_SCALE = 0.5
-"""Gives the geometry about the spread of a vector's strongest directions."""
 
 
 def analyse(preview: bytes, *, with_texture: bool) -> tuple[Grouping, Features]:
@@ -33,8 +31,8 @@ def analyse(preview: bytes, *, with_texture: bool) -> tuple[Grouping, Features]:
 
 
 def joined(vector: Floats, geometry: Floats) -> Floats:
-    """The default method's features."""
-    return np.concatenate([vector, _GEOMETRY_SCALE * geometry])
+    """The default method's features. Shares of lines vary about as much as a unit vector does."""
+    return np.concatenate([vector, geometry])
 
 
 def counts(grouping: Grouping) -> dict[str, int]:
