@@ -12,7 +12,7 @@ Floats = NDArray[np.floating[Any]]
 Labels = NDArray[np.intp]
 """The index of each pixel's region, shape (height, width). Indices run from 0 without gaps."""
 
-COLORS = (
+COLORS: tuple[str, ...] = (
     *("black", "gray", "white", "red", "orange", "yellow"),
     *("green", "blue", "purple", "pink", "brown"),
 )

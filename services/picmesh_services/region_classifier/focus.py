@@ -53,7 +53,7 @@ def superconcepts(scene: Scene, vocabulary: Vocabulary) -> Flags:
 
 def neuron(weights: Floats, derived: Floats) -> Floats:
     """The logarithm of the weighted sum, kept within 0 and 1. The last weight is a bias."""
-    return np.log((derived[:, INPUTS] @ weights[:-1] + weights[-1]).clip(1, np.e))
+    return np.asarray(np.log((derived[:, INPUTS] @ weights[:-1] + weights[-1]).clip(1, np.e)))
 
 
 def train_neuron(derived: Floats, is_focus: Flags) -> Floats:

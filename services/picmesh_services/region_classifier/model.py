@@ -22,6 +22,8 @@ MOST_CLASSES = 1000
 _MOST_REGIONS = {"vectors": 2500, "cases": 5000, "neural": 20_000}
 _NEURAL_SHARPNESS = 20  # only turns outputs into confidences
 
+_HALVED = ("vectors", "pictures")  # stored as half floats
+
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -41,14 +43,14 @@ class Model:
         arrays, about = models.load(model, setting=method)
         vocabulary, classes = vocabulary.taught(about["labels"])
         columns = np.array([vocabulary.index[classes[label]] for label in about["labels"]])
-        if "points" in arrays:
-            arrays["points"] = arrays["points"].astype(np.float32)
+        arrays |= {name: arrays[name].astype(np.float32) for name in _HALVED if name in arrays}
         return cls(about["method"], about["space"], vocabulary, columns, arrays)
 
     def correct(self, scene: Scene, untaught: Verdict) -> Verdict:
         """The default method's verdict, as far as the lesson bears on it."""
-        points, coefficients = self.arrays["points"], self.arrays["coefficients"]
-        taught = kernel.predict(scene, points, coefficients, untaught.chances[:, self.columns])
+        examples = kernel.Regions._make(self.arrays[name] for name in kernel.Regions._fields)
+        before = untaught.chances[:, self.columns]
+        taught = kernel.predict(scene, examples, self.arrays["coefficients"], before)
         rest = untaught.chances * (1 - taught.sum(axis=1, keepdims=True))
         return untaught._replace(chances=self._spread(taught) + rest)
 
@@ -117,11 +119,12 @@ def fit(
     taught = np.unique(classes[classes >= 0])
     names, numbers = [names[number] for number in taught], np.searchsorted(taught, classes[rows])
 
+    arrays: dict[str, NDArray[Any]]
     if method == "vectors":
-        points = np.vstack([kernel.features(scene).astype(np.float16) for scene in scenes])[rows]
-        targets = classes[rows, None] == taught
-        coefficients = kernel.fit(points.astype(np.float32), targets, scenes[0].vectors.shape[1])
-        arrays = {"points": points, "coefficients": coefficients}
+        regions = kernel.Regions.of(scenes, rows)
+        arrays = regions._asdict()
+        arrays |= {name: arrays[name].astype(np.float16) for name in _HALVED}
+        arrays["coefficients"] = kernel.fit(regions, classes[rows, None] == taught)
     elif method == "cases":
         stored = np.vstack([scene.derived for scene in scenes])[rows]
         owners = np.repeat(np.arange(len(scenes)), [len(scene.areas) for scene in scenes])[rows]

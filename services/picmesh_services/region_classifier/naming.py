@@ -19,6 +19,8 @@ _UNSEEN = 0.4  # of how far a thing lags behind the best name for the whole pict
 _DEPICTED = 0.015
 _SUBJECT = 0.015  # more for the linguistic focus, in the most prominent region
 
+_BORROWED = 0.7
+
 
 class Verdict(NamedTuple):
     chances: Floats
@@ -60,7 +62,7 @@ class Namer:
         scores = own + _HABIT * (scene.appearance @ self._habits[:-1] + self._habits[-1])
         bars = np.array([own.max(axis=1), scores.max(axis=1)])
 
-        scores = scene.smooth(scores) + _UNSEEN * (whole - whole.max()) * ~backdrop
+        scores = scene.smooth(scores, _BORROWED) + _UNSEEN * (whole - whole.max()) * ~backdrop
         prominence = focus.prominence(scene)
         depicted, subject = focus.captioned(scene, self._vocabulary)
         scores += _DEPICTED * depicted + _SUBJECT * np.outer(prominence, subject)

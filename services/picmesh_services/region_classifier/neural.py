@@ -32,7 +32,7 @@ def wide_inputs(scene: Scene) -> Floats:
 
 def outputs(weights: Floats, inputs: Floats) -> Floats:
     """The logarithm of each weighted sum, shape (regions, classes). The last weights are biases."""
-    return np.log((inputs @ weights[:-1] + weights[-1]).clip(1.001))
+    return np.asarray(np.log((inputs @ weights[:-1] + weights[-1]).clip(1.001)))
 
 
 def train(inputs: Floats, classes: Labels) -> Floats:

@@ -16,8 +16,8 @@ from picmesh_services.region_classifier.vocabulary import UNKNOWN, Vocabulary
 LARGE = 0.25
 SMALL = 0.05
 OFF_CENTRE = 0.25  # of the way from the middle to the border
-SIZES = ("small", "medium", "large")
-PLACES = (
+SIZES: tuple[str, ...] = ("small", "medium", "large")
+PLACES: tuple[str, ...] = (
     *("top-left", "top", "top-right"),
     *("left", "center", "right"),
     *("bottom-left", "bottom", "bottom-right"),

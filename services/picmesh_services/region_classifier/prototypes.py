@@ -39,7 +39,7 @@ class Prototypes:
         return cls(embed_text, about["space"], looks, habits, arrays["centre"])
 
     def dump(self) -> bytes:
-        arrays = {
+        arrays: dict[str, Floats] = {
             "looks": np.array(list(self.looks.values()), np.float16),
             "habits": np.array(list(self.habits.values()), np.float32),
             "centre": self.centre.astype(np.float32),

@@ -12,7 +12,6 @@ from picmesh.v1.service_pb2 import Output
 from picmesh.vectors import unpack
 
 _LIKENESS = 1.6
-_BORROWED = 0.7
 
 
 class Scene:
@@ -45,12 +44,12 @@ class Scene:
     def colors(self) -> Floats:
         """The share of the whole picture that each colour has in each region."""
         counts = np.array([region.colors[:] for region in self.segmentation.regions], np.float64)
-        return counts / counts.sum()
+        return np.asarray(counts / counts.sum())
 
     @cached_property
     def areas(self) -> Floats:
         """Shares of the picture."""
-        return self.basic.area / self.basic.area.sum()
+        return np.asarray(self.basic.area / self.basic.area.sum())
 
     @cached_property
     def marginality(self) -> Floats:
@@ -80,12 +79,12 @@ class Scene:
         ]
         return np.column_stack(columns).astype(np.float32)
 
-    def smooth(self, scores: Floats) -> Floats:
-        """Let regions that look alike share their evidence, shape (regions, classes)."""
+    def smooth(self, scores: Floats, borrowed: float) -> Floats:
+        """Take that share of each region's row of `scores` from the regions that look like it."""
         unlike = np.square(self.appearance[:, None] - self.appearance).sum(axis=2)
         weights = np.exp(-_LIKENESS * unlike)
         shared = weights @ scores / weights.sum(axis=1, keepdims=True)
-        return np.asarray((1 - _BORROWED) * scores + _BORROWED * shared)
+        return np.asarray((1 - borrowed) * scores + borrowed * shared)
 
     @cached_property
     def _embedded(self) -> RegionVectors:

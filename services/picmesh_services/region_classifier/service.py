@@ -46,7 +46,8 @@ class RegionClassifier(Service):
         colors = palette.main_colors(scene)
         findings = Findings(colors=colors)
         output = Output()
-        output.facts["colors"] = sorted(colors, key=lambda name: -colors[name])
+        by_share = sorted(colors, key=lambda name: -colors[name])
+        output.facts["colors"] = by_share
         if verdict := self._judge(scene):
             output.facts.update(self._find_objects(scene, verdict, findings))
         else:

@@ -23,7 +23,7 @@ def adjacent(image: NDArray[_Scalar]) -> tuple[NDArray[_Scalar], NDArray[_Scalar
 def steps(image: Floats) -> Floats:
     """The distance in colour across each `adjacent` pair of an image (height, width, channels)."""
     change = np.subtract(*adjacent(image))
-    return np.sqrt(np.einsum("pc,pc->p", change, change))
+    return np.asarray(np.sqrt(np.einsum("pc,pc->p", change, change)))
 
 
 def totals(labels: Labels, planes: Iterable[NDArray[Any]], count: int) -> Floats:

@@ -1,5 +1,7 @@
 """The 26 basic and 17 derived statistics of regions, from Rowe and Frew's figures 3 and 5."""
 
+from typing import Any
+
 import numpy as np
 
 from picmesh.regions import Basic, Floats, Labels
@@ -13,7 +15,7 @@ def basic(pixels: Pixels, labels: Labels) -> Basic:
     image = pixels.astype(np.float32)
     light = image @ np.full(3, 1 / 3, np.float32)
     rows, columns = np.indices(labels.shape, np.float32)
-    planes = [*image.transpose(2, 0, 1), light, columns, rows]
+    planes: list[Any] = [*image.transpose(2, 0, 1), light, columns, rows]
     products = [plane * plane for plane in planes] + [light * columns, light * rows]
     means, squares, mixed = np.split(
         grid.totals(labels, planes + products, count).T / area, [6, 12]
