@@ -52,14 +52,14 @@ def read_edition(connection: Connection) -> Edition | None:
 
 
 def _edition(note: dict[str, Any]) -> Edition:
-    lists = {name: tuple(note[name]) for name in ("numbers", "text_fields")}
-    scope, public = _scope(note.get("scope")), note.get("public")
-    parts: dict[str, Any] = {
+    parsed: dict[str, Any] = {
         "layout": Layout(**note["layout"]),
-        "scope": scope,
-        "public": public and _edition(public),
+        "numbers": tuple(note["numbers"]),
+        "text_fields": tuple(note["text_fields"]),
+        "scope": _scope(note.get("scope")),
+        "public": _edition(note["public"]) if note.get("public") else None,
     }
-    return Edition(**note | lists | parts)
+    return Edition(**note | parsed)
 
 
 def read_offer(connection: Connection) -> Scope | None:
