@@ -152,7 +152,7 @@ def main() -> None:
         real = Bench(options.work / "objects-all").index(data / "objects" / "images")
         seeds = [
             unpack(record.results["embedder"].output.vector)
-            for name in ("captions", "keywords", "tags")
+            for name in ("keywords", "tags", "wang")
             for record in embedded(options, name).records(data / name).values()
         ]
         with Library(load_settings(bench.copied_from(real).folder)) as library:

@@ -21,6 +21,7 @@ Steps = Generator[float, None, None]
 """Does a little work at a time, and yields how many seconds it can then rest."""
 
 SWEEP_SECONDS = 30
+STOP_SECONDS = 10
 
 
 def _combining(library: Library, still_locked: Check) -> Steps:
@@ -127,17 +128,20 @@ class Jobs:
 
 
 @contextmanager
-def running(library: Library, jobs: Iterable[Job], *, quiet: bool = True) -> Iterator[Jobs]:
-    """Run `jobs` meanwhile. Unless `quiet`, their errors are logged."""
-    threads = [JobThread(library, job, quiet=quiet) for job in jobs]
+def running(library: Library, jobs: Iterable[Job], *, serving: bool = False) -> Iterator[Jobs]:
+    """Run `jobs` meanwhile. A server logs their errors; a command meets them in `wait`."""
+    threads = [JobThread(library, job, quiet=not serving) for job in jobs]
     for thread in threads:
         thread.start()
+    hurried = True
     try:
         yield Jobs(threads)
+        hurried = serving
     finally:
         for thread in threads:
             thread.stopping.set()
-        # Whatever takes longer, such as a first scan, can be cut off without harm.
-        deadline = time.monotonic() + 10
+        # A server must stop promptly, and whatever it is in the middle of can be cut off without
+        # harm. A command that has done its work lets the indexer finish its upkeep.
+        deadline = time.monotonic() + (STOP_SECONDS if hurried else 3600)
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))

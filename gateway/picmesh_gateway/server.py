@@ -53,7 +53,7 @@ def run_gateway(
     with ExitStack() as stack:
         caller = stack.enter_context(closing(open_caller(library.settings)))
         jobs = [job for role in roles for job in JOBS_OF_ROLE[role]]
-        stack.enter_context(running(library, jobs, quiet=False))
+        stack.enter_context(running(library, jobs, serving=True))
 
         # These take seconds to import, during which the workers are already busy.
         import uvicorn

@@ -13,7 +13,6 @@ from google.protobuf.json_format import Parse, ParseError
 from pydantic import BaseModel, ConfigDict, Field
 
 from picmesh.errors import BadInput, NotFound
-from picmesh.locations import display
 from picmesh.originals import CHUNK_BYTES, local_copy
 from picmesh.v1.ingest_pb2 import Change, Receipt
 from picmesh_gateway import curation
@@ -152,7 +151,7 @@ def get_original(gateway: Given, image_id: str) -> StreamingResponse:
             yield from iter(lambda: file.read(CHUNK_BYTES), b"")
 
     place = min(record.occurrences, key=lambda occurrence: not occurrence.original)
-    name = quote(PurePosixPath(display(place.location)).name, safe="")
+    name = quote(PurePosixPath(place.shown).name, safe="")
     headers = {
         "content-disposition": f"attachment; filename*=UTF-8''{name}",
         "content-length": str(record.size),

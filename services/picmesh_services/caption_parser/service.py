@@ -12,7 +12,7 @@ from picmesh_services.caption_parser.weighing import heaviest, parsed_terms
 # These speak of the picture itself. A heading or a file name may be about anything.
 PROSE = ("caption", "title", "alt")
 LISTS = ("keywords", "people")
-NOT_WORDS = ("camera", "color_depth", "date", "gps", "usage")
+NOT_WORDS = ("camera", "date", "gps", "usage")
 
 # What lies past these is still found, with a weight of 1.
 MAX_PARSED_CHARACTERS = 4000
