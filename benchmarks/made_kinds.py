@@ -1,10 +1,11 @@
-"""Pictures of what the `kinds` set lacks: black-and-white photographs, mixed pictures, documents.
+"""Pictures of what the `kinds` set lacks or has few of, such as black-and-white photographs.
 
 Each is made from the pictures of one split. The fonts are Debian's fonts-dejavu and
 fonts-liberation.
 """
 
 import random
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -26,18 +27,26 @@ _WORDS = (
     "committee report section total amount received letter meeting year general public office "
     "account members number order present subject payment board following request 1924 15 308"
 )
+_MENU = "Home About News Contact Archive Search Shop Gallery"
 _COUNTS = {
-    "train": {"monochrome": 70, "mixed": 160, "document": 24},
+    "train": {
+        "monochrome": 70,
+        "mixed": 160,
+        "document": 24,
+        "painting": 36,
+        "cartoon": 20,
+        "screenshot": 16,
+    },
     "test": {"monochrome": 100, "mixed": 60, "document": 20},
 }
 Box = tuple[float, float, float, float]
 
 
 class Studio:
-    """Makes each kind of picture, at random, from real photographs and emblems."""
+    """Makes each kind of picture, at random, from real `files` of each kind."""
 
-    def __init__(self, photos: list[Path], emblems: list[Path], seed: str) -> None:
-        self._photos, self._emblems, self._random = photos, emblems, random.Random(seed)
+    def __init__(self, files: dict[str, list[Path]], seed: str) -> None:
+        self._files, self._random = files, random.Random(seed)
 
     def monochrome(self) -> Image.Image:
         """Plain grey, or an old print: toned, faded, soft and grainy."""
@@ -52,6 +61,35 @@ class Studio:
     def mixed(self) -> Image.Image:
         layouts = self._lettered, self._bannered, self._poster, self._annotated, self._stamped
         return self._random.choice(layouts)()
+
+    def painting(self) -> Image.Image:
+        return self._detail("painting")
+
+    def cartoon(self) -> Image.Image:
+        return self._detail("cartoon")
+
+    def screenshot(self) -> Image.Image:
+        """A web page that shows a photograph: a menu, a heading and a few lines of text."""
+        pick = self._random
+        page = Image.new("RGB", (960, 600), pick.choice(["white", "#f2f2f2"]))
+        draw, font = ImageDraw.Draw(page), _font(pick.choice(_PLAIN), 14)
+        window, left, top = pick.choice(
+            [
+                ((0, 0, 960, 330), 200, 360),
+                ((0, 0, 300, 600), 340, 90),
+                ((200, 60, 760, 300), 200, 320),
+            ]
+        )
+        size = window[2] - window[0], window[3] - window[1]
+        page.paste(ImageOps.fit(self._photo(), size), window)
+        ground, ink = self._colours()
+        draw.rectangle((0, 0, 960, 44), ground)
+        for place, item in enumerate(pick.sample(_MENU.split(), 5)):
+            draw.text((440 + 100 * place, 14), item, ink, font)
+        draw.text((left, top), self._words(4).title(), "#222", _font(pick.choice(_BOLD), 24))
+        for line in range(top + 50, 580, 26):
+            draw.text((left, line), self._words(pick.randint(4, 11)), "#555", font)
+        return page
 
     def document(self) -> Image.Image:
         """A letter, an article or a form, clean or scanned."""
@@ -126,15 +164,27 @@ class Studio:
         photo = self._lettered() if self._random.random() < 0.5 else self._photo()
         for corner in self._random.sample([(0, 0), (0, 1), (1, 0), (1, 1)], 2):
             side = int(min(photo.size) * self._random.uniform(0.35, 0.5))
-            emblem = Image.open(self._random.choice(self._emblems)).convert("RGB")
+            emblem = self._any("clipart", "logo")
             emblem = ImageOps.contain(emblem, (side, side))
             x, y = np.multiply(corner, np.subtract(photo.size, emblem.size)).tolist()
             photo.paste(emblem, (x, y), emblem.convert("L").point(lambda v: 255 * (v < 240)))
         return photo
 
     def _photo(self) -> Image.Image:
-        photo = Image.open(self._random.choice(self._photos)).convert("RGB")
-        return ImageOps.contain(photo, (480, 480))
+        return ImageOps.contain(self._any("photo"), (480, 480))
+
+    def _any(self, *kinds: str) -> Image.Image:
+        files = [file for kind in kinds for file in self._files[kind]]
+        return Image.open(self._random.choice(files)).convert("RGB")
+
+    def _detail(self, kind: str) -> Image.Image:
+        """A part, sometimes mirrored, and sometimes grey so that grey does not mean photograph."""
+        whole, pick = self._any(kind), self._random
+        share = pick.uniform(0.55, 0.9)
+        left, top = (pick.uniform(0, 1 - share) * side for side in whole.size)
+        part = whole.crop((left, top, left + share * whole.width, top + share * whole.height))
+        part = ImageOps.mirror(part) if pick.random() < 0.5 else part
+        return part.convert("L") if pick.random() < 0.15 else part
 
     def _write(self, picture: Image.Image, box: Box, ink: str, outlined: bool = False) -> None:
         """A phrase, as large as fits in the middle of `box`."""
@@ -169,16 +219,15 @@ def _font(name: str, size: float) -> ImageFont.FreeTypeFont:
 def make(data: Path, split: str, work: Path) -> Path:
     """A folder of files named after what made them, such as `mixed-7.jpg`. It is kept."""
     folder = work / "kinds-made" / split
-    rows = [row for row in read_rows(data / "kinds/labels.csv") if row["split"] == split]
-
-    def files(*kinds: str) -> list[Path]:
-        return [data / "kinds" / row["file"] for row in rows if row["kind"] in kinds]
-
+    files = defaultdict(list)
+    for row in read_rows(data / "kinds/labels.csv"):
+        if row["split"] == split:
+            files[row["kind"]].append(data / "kinds" / row["file"])
     folder.mkdir(parents=True, exist_ok=True)
     for name, count in _COUNTS[split].items():
         for number in range(count):
             if not (file := folder / f"{name}-{number}.jpg").exists():
-                studio = Studio(files("photo"), files("clipart", "logo"), f"{split}/{file.name}")
+                studio = Studio(files, f"{split}/{file.name}")
                 maker: Callable[[], Image.Image] = getattr(studio, name)
                 maker().save(file, quality=88)
     return folder

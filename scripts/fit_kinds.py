@@ -20,7 +20,7 @@ from picmesh_services.photo_classifier.service import DATA
 from scripts.kind_prompts import PROMPTS
 from scripts.prompting import SHARPNESS, embed_prompts, training_rows, vectors_in, vectors_of
 
-PENALTY = 0.01  # By cross-validation on the same pictures.
+PENALTY = 0.005  # By cross-validation on the same pictures.
 
 
 def examples(options: Namespace) -> Iterator[tuple[Floats, set[str]]]:

@@ -9,7 +9,7 @@ from picmesh.v1.service_pb2 import Description, Field, Need
 from picmesh_services.photo_classifier.kinds import ALIASES, VALUES
 
 # Raise it with any change to the algorithms or to the files in data/.
-_REVISION = 1
+_REVISION = 2
 
 
 class PhotoClassifierPlugin(Plugin):

@@ -9,7 +9,7 @@ from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, Description, Field, Need
 from picmesh_services.structure_analyzer.levels import BROAD, LEVELS, STRICT
 
 # Raise it with any change to the algorithms or to the files in data/.
-_REVISION = 1
+_REVISION = 2
 
 
 class StructureAnalyzerPlugin(Plugin):

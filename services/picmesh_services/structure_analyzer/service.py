@@ -21,7 +21,7 @@ from picmesh_services.structure_analyzer.classifiers import (
     Features,
     PaperClassifiers,
 )
-from picmesh_services.structure_analyzer.levels import BROAD, HIGH, LEVELS, NONE, SOME, integrated
+from picmesh_services.structure_analyzer.levels import BROAD, LEVELS, NONE, integrated, likeliest
 
 DATA = Path(__file__).with_name("data")
 """Written by scripts/fit_structure.py."""
@@ -75,10 +75,9 @@ class StructureAnalyzer(Service):
             return facts, {level, *integrated(level, votes[f"{self.texture}_texture"])}
 
         shares = self.joint(analysis.joined(unpack(vector), features.geometry))
-        # Doubt about how much structure there is must not count as doubt that there is any.
-        level = NONE if shares[NONE] > 0.5 else HIGH if shares[HIGH] > shares[SOME] else SOME
+        level = likeliest(shares)
         geometry = self.paper.by_geometry(features.geometry)
-        filters = {level, *integrated(level, geometry), *([BROAD] if level == SOME else [])}
+        filters = {level, *integrated(level, geometry), *([BROAD] if shares[NONE] < 0.5 else [])}
         return {
             "structure": level,
             "method": "vector",
