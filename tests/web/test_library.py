@@ -44,6 +44,8 @@ def test_uploads_are_added_and_refusals_named(studio, visit):
 
     send_file(page, picture(21), "numbat.jpg", "drop", "[data-drop=upload]")
     expect(card.get_by_role("status")).to_have_text("Added 1 picture")
+    card.get_by_role("link", name="numbat.jpg").click()
+    expect(page.locator("#viewer h1")).to_have_text("numbat.jpg")
     wait_for(lambda: studio.search("wombat")["total"] and studio.search("numbat")["total"])
 
 

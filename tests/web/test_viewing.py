@@ -69,6 +69,17 @@ def test_dragging_a_box_searches_by_that_part(viewing):
     assert captions(viewing)[0].startswith("green")
 
 
+def test_zooming_brings_a_sharper_rendition(studio, visit):
+    image = upload(studio, picture(13, (2000, 1500)))
+    page = visit(studio, f"/images/{image}", viewport={"width": 800, "height": 400})
+    shown = page.locator(".frame img")
+    expect(shown).to_have_attribute("src", re.compile("preview$"))
+    fitted = shown.bounding_box()["width"]
+    shown.dblclick()
+    expect(shown).to_have_js_property("naturalWidth", 2000)
+    assert shown.bounding_box()["width"] == pytest.approx(2.5 * fitted)
+
+
 def test_marking_in_the_view_keeps_the_order_of_stepping(studio, visit):
     page = visit(studio, "/?q=in:swatches")
     hit(page, "red swatch 0").click()

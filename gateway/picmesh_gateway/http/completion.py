@@ -47,7 +47,7 @@ def list_filters(fields: Fields, registry: Registry) -> list[FilterInfo]:
     """What services add comes first, then the built-in filters, then the pictures' own words."""
     helps = {f.name: f.help for known in registry.values() for f in known.description.fields}
     own_values = {
-        "sort": ["date", "-date", "name", *sorted(fields.numbers)],
+        "sort": ["date", "-date", "name", "words", *sorted(fields.numbers)],
         "size": ["<100k", ">5m"],
         "copies": ["all"],
     }

@@ -64,4 +64,6 @@ def facets(
     wanted = [name for name in names if name in LEADING or name in (opened or ())]
     counts = gateway.searcher.search(address.request(1, facets=wanted)).facets or {}
     counted = {name: choices(address, fields, name, each) for name, each in counts.items()}
-    return render(request, "facets.html", names=names, leading=LEADING, counted=counted)
+    return render(
+        request, "facets.html", names=names, leading=LEADING, tags=fields.tags, counted=counted
+    )

@@ -3,7 +3,7 @@
 import { $ } from "./dom.js";
 
 // Strips and towers are cropped to these shapes, so that one picture cannot ruin its row.
-const NARROWEST = 0.55;
+const NARROWEST = 0.62;
 const WIDEST = 3.2;
 
 /** The [width, height] of each of `ratios`. A row ends where its height is nearest to `target`. */

@@ -18,13 +18,13 @@ function reflect() {
 }
 
 /** A rendition is made on demand, so it is asked for only if the user lingers and it would help. */
-async function sharpen(image, width) {
-  await Promise.all([image.decode(), sleep(0.3)]);
-  const useful = Math.min(width, image.clientWidth * devicePixelRatio);
+async function sharpen(image) {
+  await sleep(0.3);
+  const useful = Math.min(image.getAttribute("width"), image.getBoundingClientRect().width * devicePixelRatio);
   if (!image.dataset.large || useful <= image.naturalWidth) return;
   const large = Object.assign(new Image(), { src: image.dataset.large });
-  await large.decode();
-  image.src = large.src;
+  large.onload = () => (image.src = large.src); // if it cannot be made, the preview stays
+  delete image.dataset.large;
 }
 
 function arrange(viewer) {
@@ -34,7 +34,8 @@ function arrange(viewer) {
   const [width, height] = ["width", "height"].map((side) => Number(image.getAttribute(side)));
   image.parentElement.style.setProperty("--ratio", width / height);
   image.parentElement.style.setProperty("--widest", `${MOST_ENLARGEMENT * width}px`);
-  sharpen(image, width).catch(() => {}); // the preview stays
+  if (image.complete) sharpen(image);
+  else image.onload = () => sharpen(image);
 }
 
 on("click", "[data-switch]", (button) => {
@@ -49,4 +50,5 @@ shortcut([..."123456789"], openViewer, (digit) => $$("[data-switch]")[digit - 1]
 shortcut(["i"], openViewer, () => $("#show-details").click());
 shortcut(["s"], openViewer, () => $("#similar")?.click());
 hear("viewing", arrange);
+hear("zoomed", sharpen);
 if (openViewer()) arrange(openViewer());

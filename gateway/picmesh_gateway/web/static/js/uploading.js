@@ -1,27 +1,30 @@
 // Uploading pictures, one after another, with a card that shows how far it has come.
 
-import { $, element, emit, on } from "./dom.js";
+import { $, $$, element, emit, on } from "./dom.js";
 import { counted } from "./messages.js";
 import { Problem, api, sleep } from "./server.js";
 
 const card = $("#uploads");
-const refusals = $("ul", card);
+const list = $("ul", card);
 let queue = Promise.resolve();
 let [total, done] = [0, 0];
 
 function report(note = "") {
-  const refused = refusals.children.length;
+  const refused = $$(".bad", list).length;
   const finished = `Added ${counted(done - refused, "picture")}${refused ? `, refused ${refused}` : ""}`;
   $("strong", card).textContent = note || (done < total ? `Uploading ${done + 1} of ${total}` : finished);
   Object.assign($("progress", card), { max: total, value: done });
-  refusals.hidden = !refused;
+  list.hidden = !done;
 }
 
 async function send(file) {
   const body = new FormData();
   body.set("file", file);
   try {
-    await api("/images", { method: "POST", body });
+    const { id } = await api("/images", { method: "POST", body });
+    const link = element("a", { href: `/images/${id}` }, file.name);
+    link.dataset.view = "";
+    list.append(element("li", {}, link));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (error.response?.status === 429) {
@@ -29,14 +32,14 @@ async function send(file) {
       await sleep(Number(error.response.headers.get("retry-after")));
       return send(file);
     }
-    refusals.append(element("li", {}, `${file.name}: ${error.message}`));
+    list.prepend(element("li", { className: "bad" }, `${file.name}: ${error.message}`));
   }
 }
 
 export function upload(files) {
   if (done === total) {
     [total, done] = [0, 0];
-    refusals.replaceChildren();
+    list.replaceChildren();
   }
   total += files.length;
   card.hidden = !total;

@@ -4,6 +4,7 @@ import "../messages.js";
 import "../shell.js";
 import "../stage.js";
 import "../gestures.js";
+import "../zooming.js";
 import "../editing.js";
 import "../removing.js";
 import "../dropping.js";
