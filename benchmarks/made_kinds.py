@@ -174,7 +174,7 @@ class Studio:
         return ImageOps.contain(self._any("photo"), (480, 480))
 
     def _any(self, *kinds: str) -> Image.Image:
-        files = [file for kind in kinds for file in self._files[kind]]
+        files = sorted(file for kind in kinds for file in self._files[kind])
         return Image.open(self._random.choice(files)).convert("RGB")
 
     def _detail(self, kind: str) -> Image.Image:

@@ -2,8 +2,8 @@
 
     python -m scripts.fit_structure DATA
 
-They learn from the `train` split of `structure`. That has no vehicles and no animals, so pictures
-from the `train` split of `keywords` are added.
+They learn from the `train` split of `structure`. That has no vehicles, animals or graphics, so
+pictures from the `train` splits of `keywords` and `kinds` are added.
 """
 
 import random
@@ -13,9 +13,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from benchmarks.harness import arguments, read_rows
 from picmesh.prompted import Floats, PromptedClassifier
+from picmesh_services.decoder import preview
 from picmesh_services.embedder.model import SPACE
 from picmesh_services.structure_analyzer.analysis import analyse, joined
 from picmesh_services.structure_analyzer.classifiers import PaperClassifiers
@@ -28,6 +30,7 @@ PENALTY = 0.03  # By cross-validation on the same pictures.
 
 _EXAMPLES_A_LEVEL = 100
 _OTHERS_A_LEVEL = 25
+_ABSTRACT_KINDS = ("logo", "flag", "chart", "diagram", "map", "screenshot")
 # Scenes of `structure` and keywords of `keywords`. The first level that fits is taken.
 _WORDS = {
     HIGH: "buildings street",
@@ -49,25 +52,32 @@ def training_files(root: Path, column: str) -> dict[str | None, list[Path]]:
     return files
 
 
-def examples(options: Namespace) -> Iterator[tuple[Path, Floats, set[str]]]:
-    # That there is a building does not say how much of the picture it fills. The prompts do.
-    allowed = {HIGH: {HIGH, SOME}, SOME: {SOME}, NONE: {NONE}}
+def examples(options: Namespace) -> Iterator[tuple[Path, Floats, str]]:
     for row, vector in training_rows(options, "structure"):
         file = options.data / "structure" / row["file"]
-        yield file, vector, allowed[level_of(row["scene"]) or NONE]
+        yield file, vector, level_of(row["scene"]) or NONE
+    for row, vector in training_rows(options, "kinds"):
+        if row["kind"] in _ABSTRACT_KINDS:
+            yield options.data / "kinds" / row["file"], vector, NONE
     others = training_files(options.data / "keywords", "keywords")
     chosen = {file: level for level in _WORDS for file in others[level][:_OTHERS_A_LEVEL]}
     vectors = vectors_of([*chosen], options.work / "structure-others")
-    yield from zip(chosen, vectors, map(allowed.__getitem__, chosen.values()), strict=True)
+    yield from zip(chosen, vectors, chosen.values(), strict=True)
+
+
+def _as_jpeg(file: Path) -> bytes:
+    if file.suffix == ".jpg":
+        return file.read_bytes()
+    return preview.encode(Image.open(file).convert("RGB"), b"", 1)
 
 
 def default_classifier(options: Namespace) -> PromptedClassifier:
     files, vectors, labels = zip(*examples(options), strict=True)
-    geometry = (analyse(file.read_bytes(), with_texture=False)[1].geometry for file in files)
+    geometry = (analyse(_as_jpeg(file), with_texture=False)[1].geometry for file in files)
     rows = np.array([joined(*pair) for pair in zip(vectors, geometry, strict=True)])
     prompts = {level: SHARPNESS * units for level, units in embed_prompts(PROMPTS).items()}
     untaught = PromptedClassifier.from_prompts(SPACE, prompts, rows.mean(axis=0))
-    return untaught.corrected(rows, labels, PENALTY)
+    return untaught.corrected(rows, [{level} for level in labels], PENALTY)
 
 
 def paper_classifiers(data: Path) -> PaperClassifiers:

@@ -41,7 +41,7 @@ def u_junctions(lines: Lines, corners: Indices) -> Indices:
         (on_base[starts, None] + 1 == on_base[stops]) & (left[starts, None] == left[stops])
     )
     first, second = starts[first], stops[second]
-    return np.column_stack([on_arm[first], on_base[first], on_arm[second]]) // 2
+    return np.column_stack([on_arm[first] // 2, on_base[first] // 2, on_arm[second] // 2])
 
 
 def _meeting_at(lines: Lines, pairs: Indices, least_angle: float) -> Indices:

@@ -61,7 +61,7 @@ class StructureAnalyzer(Service):
                 "feature": features.geometry.astype(float).round(3).tolist(),
                 "lines": analysis.drawn_lines(grouping),
                 # Tree trunks are parallel too, but their hull is no man-made region.
-                "region": [] if filters == {NONE} else analysis.drawn_regions(grouping),
+                "region": [] if NONE in filters else analysis.drawn_regions(grouping),
             }
         )
         return output
