@@ -42,8 +42,8 @@ def test_only_whole_names_in_descriptive_texts_are_mentions():
 
 def test_a_vocabulary_is_a_plain_list(tmp_path):
     file = tmp_path / "list.txt"
-    file.write_text("\ufeff# ships\r\nFerry\r\n\r\n tug boat \r\nferry\r\n---\r\n", "utf-8")
-    assert read_vocabulary(file) == ["Ferry", "tug boat"]
+    file.write_text("\ufeff# ships\r\nFerry\r\n\r\n tug = a tug boat \r\nferry\r\n---\r\n", "utf-8")
+    assert read_vocabulary(file) == {"Ferry": "", "tug": "a tug boat"}
 
 
 def test_a_vocabulary_that_cannot_be_used_is_named(tmp_path):

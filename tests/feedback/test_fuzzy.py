@@ -28,8 +28,8 @@ def test_a_feature_that_separates_the_marks_has_a_low_index():
     separating, useless = fuzzy.evaluation_index(relevant, irrelevant)
     assert useless == pytest.approx(0.5)
     assert separating < 0.1
-    assert fuzzy.feature_weights(relevant, irrelevant, "squared").argmax() == 1
-    assert fuzzy.feature_weights(relevant, irrelevant, "inverse").argmax() == 0
+    assert fuzzy.feature_weights(relevant, irrelevant, inverse=False).argmax() == 1
+    assert fuzzy.feature_weights(relevant, irrelevant, inverse=True).argmax() == 0
 
 
 def test_distances_are_weighted():
@@ -41,8 +41,8 @@ marks = arrays(float, st.tuples(st.integers(0, 5), st.just(3)), elements=st.floa
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
-@given(marks, marks, st.sampled_from(["squared", "inverse"]))
-def test_any_marks_give_positive_weights_with_a_mean_of_one(relevant, irrelevant, weighting):
-    weights = fuzzy.feature_weights(relevant, irrelevant, weighting)
+@given(marks, marks, st.booleans())
+def test_any_marks_give_positive_weights_with_a_mean_of_one(relevant, irrelevant, inverse):
+    weights = fuzzy.feature_weights(relevant, irrelevant, inverse=inverse)
     assert (weights > 0).all()
     assert weights.mean() == pytest.approx(1)

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
-Indices = NDArray[np.intp]
+from picmesh.kernels import Floats
+
+Indices = NDArray[np.intp] | list[int]
 
 TAG_COMBINATIONS = (3, 2, 1)
 TAG_CUT = 0.3
@@ -20,6 +21,7 @@ WORDS_MATCHED = (18, 15, 7)
 WORD_CUT = 0.2
 COLOURS_KEPT = 10
 COLOURS_MATCHED = 15
+CONCEPTS_KEPT = 20
 DOUBT = 0.5  # the share of each source's belief that is spread over all the concepts
 
 
@@ -45,12 +47,17 @@ def count_cases(pictures: Sequence[Indices], truth: NDArray[np.bool_], attribute
     return counts
 
 
-def inverse_frequencies(holders: NDArray[np.integer], pictures: int) -> Floats:
-    """IDF, from the number of training pictures that hold each attribute."""
-    return np.log((1 + pictures) / np.maximum(holders, 1))
+def count_holders(pictures: Sequence[Indices], attributes: int) -> Floats:
+    """How many pictures have each attribute."""
+    return count_cases(pictures, np.ones((len(pictures), 1), bool), attributes)[:, 0]
 
 
-def strongest(weights: NDArray[np.number], count: int) -> Indices:
+def inverse_frequencies(pictures: Sequence[Indices], attributes: int) -> Floats:
+    """Each attribute's IDF."""
+    return np.log((1 + len(pictures)) / np.maximum(count_holders(pictures, attributes), 1))
+
+
+def strongest(weights: NDArray[np.number], count: int) -> NDArray[np.intp]:
     """The `count` attributes that weigh most, in that order. Absent ones are left out."""
     order = np.argsort(-weights.astype(float), kind="stable")[:count]
     return order[weights[order] > 0]

@@ -1,17 +1,18 @@
 """The names of concepts, and finding them among a picture's words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from picmesh.errors import BadInput, TooLarge
 from picmesh.v1.service_pb2 import Text
-from picmesh.words import fold, tokens
+from picmesh.words import STOP_WORDS, fold, tokens
 
 BUILT_IN = Path(__file__).parent / "data" / "concepts.txt"
 MAX_CONCEPTS = 2000
 MAX_WORDS = 300  # of one picture
+MAX_CELLS = 1_000_000  # words times concepts, in a model
 
 # A picture by Fox Talbot, or from Bear Lake, shows no animal.
 _NOT_DESCRIPTIVE = frozenset(["camera", "creator", "date", "gps", "people", "place", "rights"])
@@ -46,23 +47,20 @@ def descriptive_words(texts: Iterable[Text]) -> list[str]:
     return [word for value in described for word in (*key(value), "")][:MAX_WORDS]
 
 
-def distinct(names: Iterable[str]) -> dict[str, str]:
-    """Each name's first spelling, by its folded form. Mere punctuation is no name."""
-    spellings: dict[str, str] = {}
-    for name in filter(key, names):
-        spellings.setdefault(fold(name), name)
-    if len(spellings) > MAX_CONCEPTS:
-        raise TooLarge(f"{len(spellings):,} concepts are over the limit of {MAX_CONCEPTS:,}.")
-    return spellings
-
-
-def read_vocabulary(file: Path) -> list[str]:
-    """One concept a line. A line that starts with # is a comment."""
+def read_vocabulary(file: Path) -> dict[str, str]:
+    """Each concept's caption, or "" if it has none. A line is `NAME`, `NAME = CAPTION` or `# ...`."""
     try:
-        lines = map(str.strip, file.read_text("utf-8-sig").splitlines())
+        lines = file.read_text("utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
         raise BadInput(f"The vocabulary {file} cannot be read as UTF-8 text: {error}") from error
-    return list(distinct(line for line in lines if not line.startswith("#")).values())
+    entries: dict[str, tuple[str, str]] = {}
+    for line in lines:
+        name, _, caption = map(str.strip, line.partition("="))
+        if tokens(name) and not name.startswith("#"):
+            entries.setdefault(fold(name), (name, caption))
+    if len(entries) > MAX_CONCEPTS:
+        raise TooLarge(f"The vocabulary {file} is over the limit of {MAX_CONCEPTS:,} concepts.")
+    return dict(entries.values())
 
 
 class Names:
@@ -87,3 +85,20 @@ class Names:
             for start in range(len(words) - length + 1)
         }
         return [n for run in runs & self._by_key.keys() for n in self._by_key[run]]
+
+
+class Numbering:
+    """Numbers the words that a lesson has seen."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+        self._numbers = {word: n for n, word in enumerate(words)}
+
+    @classmethod
+    def of(cls, texts: Iterable[Iterable[str]], concepts: int, least: int = 1) -> "Numbering":
+        """The commonest words of `least` pictures or more, as many as fit in MAX_CELLS."""
+        holders = Counter(word for text in texts for word in sorted({*text} - STOP_WORDS - {""}))
+        return cls([word for word, n in holders.most_common(MAX_CELLS // concepts) if n >= least])
+
+    def __call__(self, text: Iterable[str]) -> list[int]:
+        return sorted(self._numbers[word] for word in {*text} & self._numbers.keys())

@@ -3,13 +3,10 @@
 Samples are arrays of shape (pictures, features). Every feature is judged on its own.
 """
 
-from typing import Literal
-
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
-Weighting = Literal["squared", "inverse"]
 
 # Two samples always lie at the ends of their own range, and so have no entropy at all.
 _LEAST_ENTROPY = 0.05
@@ -43,18 +40,32 @@ def evaluation_index(relevant: Floats, irrelevant: Floats) -> Floats:
     return between / (within[0] + within[1])
 
 
-def feature_weights(relevant: Floats, irrelevant: Floats, weighting: Weighting) -> Floats:
+def feature_weights(relevant: Floats, irrelevant: Floats, *, inverse: bool) -> Floats:
     """Equation 7, scaled to a mean of 1. Without both kinds of mark, all features weigh alike.
 
-    The paper weighs by the index `squared`, although it calls a low index good. `inverse` divides
+    The paper weighs by the index squared, although it calls a low index good. `inverse` divides
     by that square instead.
     """
     if not (len(relevant) and len(irrelevant)):
         return np.ones(relevant.shape[1])
-    weights = evaluation_index(relevant, irrelevant) ** (2 if weighting == "squared" else -2)
+    weights = evaluation_index(relevant, irrelevant) ** (-2 if inverse else 2)
     return weights / float(weights.mean())
 
 
 def distances(query: Floats, candidates: Floats, weights: Floats) -> Floats:
     """Weighted Euclidean distances, shape (candidates,)."""
     return np.sqrt((candidates - query) ** 2 @ weights)
+
+
+def closeness(
+    candidates: Floats, examples: Floats, relevant: Floats, irrelevant: Floats, *, inverse: bool
+) -> Floats:
+    """How near each candidate is to the query, from 0 to 1, under the weights that the marks give.
+
+    The paper's query is always an example. After words, the relevant pictures stand in for it, and
+    if there are none, the farther from the irrelevant ones the better.
+    """
+    weights = feature_weights(relevant, irrelevant, inverse=inverse)
+    query = next(samples for samples in (examples, relevant, irrelevant) if len(samples))
+    nearness = np.exp(-distances(query.mean(axis=0), candidates, weights))
+    return 1 - nearness if query is irrelevant else nearness

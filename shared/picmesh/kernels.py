@@ -1,0 +1,36 @@
+"""Kernels on unit vectors, for learning from few examples."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+
+
+def similarity(rows: Floats, columns: Floats, sharpness: float) -> Floats:
+    """The Gaussian kernel between two sets of unit vectors, shape (rows, columns)."""
+    return np.exp(sharpness * (rows @ columns.T - 1))
+
+
+def centred(vectors: Floats, centre: Floats) -> Floats:
+    """Unit vectors from `centre`. An encoder's vectors all lie in a narrow cone; these do not."""
+    offsets = vectors - centre
+    return offsets / np.maximum(np.sqrt((offsets**2).sum(axis=-1, keepdims=True)), 1e-6)
+
+
+def ridge(kernel: Floats, targets: Floats, penalty: float) -> Floats:
+    """Kernel ridge regression. A prediction is a vector's kernel with the examples, times this."""
+    return np.linalg.solve(kernel + penalty * np.eye(len(kernel), dtype=kernel.dtype), targets)
+
+
+def nuisances(samples: Floats, variance: float, count: int) -> Floats:
+    """The `count` directions in which `samples` vary most, for `damped`. Shape (count, dimensions).
+
+    Damping them whitens the samples, short of directions that vary by much less than `variance`.
+    """
+    variances, axes = np.linalg.eigh(np.cov(samples.T))
+    kept = (1 + variances[-count:] / variance) ** -0.5
+    return np.asarray((axes[:, -count:] * np.sqrt(1 - kept)).T, np.float32)
+
+
+def damped(vectors: Floats, directions: Floats) -> Floats:
+    return vectors - vectors @ directions.T @ directions
