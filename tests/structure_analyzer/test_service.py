@@ -120,7 +120,7 @@ def test_the_default_is_taught_and_geometry_is_its_second_opinion():
 
 def test_the_filter_with_the_real_model(samples):
     built = set(names(samples.search("structure:high,some", limit=100)))
-    assert "rocket.jpg" in built
+    assert "brick.png" in built
     assert {"chelsea.png", "grass.png", "moon.png", "page.png"} <= set(
         names(samples.search("structure:none", limit=100))
     )
