@@ -64,7 +64,7 @@ def planted_names(files: list[str]) -> dict[str, dict[str, str]]:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--query", default="0", help="which caption; tune only with 2, 3 or 4")
-    parser.add_argument("--parts", nargs="+", default=["exact", "fast", "captions", "names"])
+    parser.add_argument("--parts", nargs="+", default=["pictures", "captions", "names"])
     options = parser.parse_args()
     pictures = options.data / "captions" / "images"
     rows = read_rows(options.data / "captions" / "labels.csv")
@@ -73,20 +73,15 @@ def main() -> None:
         for n in (options.query, "1")
     )
     fast = embedded(options, "captions")
-    if "exact" in options.parts:
-        precision = {"PICMESH_EMBEDDER_PRECISION": "exact"}
-        exact = Bench(options.work / "captions-exact", fast.services, precision).index(pictures)
-        with exact.serving() as client:
-            print(f"pictures only, exact: R@1 {recall_at_one(client, queries):.1f}")
-    if "fast" in options.parts:
+    if "pictures" in options.parts:
         with fast.serving() as client:
-            print(f"pictures only, fast:  R@1 {recall_at_one(client, queries):.1f}")
+            print(f"pictures only:  R@1 {recall_at_one(client, queries):.1f}")
 
     # With every service that reads words or has a say in ranking them.
     bench = Bench(options.work / "captions-with-words", [*fast.services, "caption-parser"])
     if "captions" in options.parts:
         with with_captions(bench.copied_from(fast), pictures, indexed).serving() as client:
-            print(f"with caption 1:       R@1 {recall_at_one(client, queries):.1f}")
+            print(f"with caption 1: R@1 {recall_at_one(client, queries):.1f}")
     if "names" in options.parts:
         planted = planted_names(sorted(indexed))
         named = {

@@ -84,7 +84,8 @@ def _rescored(scored: Scored, score: float, reading: Reading, ranker: Ranker) ->
         return scored._replace(score=score, weak=False, reason="fits your marks")
     weight = WEIGHT_BESIDE_WORDS if ranker.intent.is_stated else 1
     reason = "a part of it is like the example" if reading.clause.HasField("box") else scored.reason
-    return scored._replace(score=scored.score + weight * score, reason=reason)
+    weak = scored.weak or score < reading.meaning.rescoring.good
+    return scored._replace(score=scored.score + weight * score, weak=weak, reason=reason)
 
 
 def _bytes(vector: np.ndarray | None) -> bytes:

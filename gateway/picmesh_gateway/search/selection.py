@@ -59,7 +59,7 @@ class Selection:
     def _filters_decide(self) -> bool:
         looks = self._plan.second_looks
         return not self._plan.intent.is_stated and all(
-            r.narrows and not r.is_of_marks for r in looks
+            r.narrows and not (r.is_of_marks or r.meaning.rescoring.good) for r in looks
         )
 
     @cached_property

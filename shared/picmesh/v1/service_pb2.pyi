@@ -960,8 +960,11 @@ class Rescoring(_message.Message):
     DEPTH_FIELD_NUMBER: _builtins.int
     OUTPUTS_FIELD_NUMBER: _builtins.int
     RETRIEVE_BY_FIELD_NUMBER: _builtins.int
+    GOOD_FIELD_NUMBER: _builtins.int
     depth: _builtins.int
     """How many candidates, at most 1,000."""
+    good: _builtins.float
+    """A candidate that scores less is a weak match."""
     @_builtins.property
     def outputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The services whose outputs, details included, each candidate should carry besides its vector."""
@@ -976,10 +979,11 @@ class Rescoring(_message.Message):
         depth: _builtins.int = ...,
         outputs: _abc.Iterable[_builtins.str] | None = ...,
         retrieve_by: _abc.Iterable[Global___Vector] | None = ...,
+        good: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["depth", b"depth", "outputs", b"outputs", "retrieve_by", b"retrieve_by"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["depth", b"depth", "good", b"good", "outputs", b"outputs", "retrieve_by", b"retrieve_by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
