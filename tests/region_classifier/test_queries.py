@@ -98,3 +98,13 @@ def test_a_part_needs_vectors(service):
 def test_a_method_that_is_not_taught_yet_says_so():
     with pytest.raises(BadInput, match="teach"):
         classifier(method="cases").interpret(Clause(field="has", values=["sky"]))
+
+
+def test_a_speck_is_shown_but_not_searched(service):
+    speck, small = (
+        analysed(service, needs(f"{row} " + "gggggggggggg " * 11))
+        for row in ("dggggggggggg", "ddgggggggggg")
+    )
+    assert len(speck.outputs["region-classifier"].facts["objects"]) == 2
+    library = {"speck": speck, "small": small}
+    assert search(service, library, field="has", values=["dog"]) == ["small"]

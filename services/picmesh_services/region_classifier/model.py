@@ -21,7 +21,7 @@ MOST_CLASSES = 1000
 # These bound the time to fit, and for the two methods that keep their examples, to classify.
 _MOST_REGIONS = {"vectors": 2500, "cases": 5000, "neural": 20_000}
 _NEURAL_SHARPNESS = 20  # only turns outputs into confidences
-
+_NEURAL_DOUBT = 0.1
 _HALVED = ("vectors", "pictures")  # stored as half floats
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -61,7 +61,7 @@ class Model:
         if self.method == "cases":
             closest = cases.nearest(scene.derived, arrays["cases"], arrays["weights"])
             chosen = arrays["classes"][closest, None] == np.arange(len(self.columns))
-            return Verdict(self._spread(chosen), prominence)
+            return Verdict(self._spread(chosen), prominence, doubt=0)
         is_wide = len(arrays["weights"]) > scene.derived.shape[1] + 1
         inputs = neural.wide_inputs(scene) if is_wide else scene.derived
         outputs = neural.outputs(arrays["weights"], inputs)
@@ -69,7 +69,9 @@ class Model:
             prominence = focus.neuron(arrays["focus"], scene.derived)
             covering = focus.superconcepts(scene, self.vocabulary)[self.columns]
             outputs = focus.caption_rule(outputs, prominence, covering)
-        return Verdict(self._spread(softmax(_NEURAL_SHARPNESS * outputs)), prominence)
+        return Verdict(
+            self._spread(softmax(_NEURAL_SHARPNESS * outputs)), prominence, _NEURAL_DOUBT
+        )
 
     def _spread(self, taught: Floats) -> Floats:
         """From a column for each taught class to one for each class of the vocabulary."""

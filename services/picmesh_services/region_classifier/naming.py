@@ -19,7 +19,9 @@ _UNSEEN = 0.4  # of how far a thing lags behind the best name for the whole pict
 _DEPICTED = 0.015
 _SUBJECT = 0.015  # more for the linguistic focus, in the most prominent region
 
+
 _BORROWED = 0.7
+_DOUBT = 0.25
 
 
 class Verdict(NamedTuple):
@@ -27,6 +29,8 @@ class Verdict(NamedTuple):
     """Of each class of the vocabulary, shape (regions, classes)."""
     prominence: Floats
     """How likely each region is to be part of the visual focus, from 0 to 1."""
+    doubt: float
+    """The chance under which a region is left unknown."""
     bars: Floats | None = None
     """Shape (2, regions): see `picmesh.v1.Findings`."""
 
@@ -66,4 +70,4 @@ class Namer:
         prominence = focus.prominence(scene)
         depicted, subject = focus.captioned(scene, self._vocabulary)
         scores += _DEPICTED * depicted + _SUBJECT * np.outer(prominence, subject)
-        return Verdict(softmax(SHARPNESS * scores), prominence, bars)
+        return Verdict(softmax(SHARPNESS * scores), prominence, _DOUBT, bars)

@@ -23,8 +23,8 @@ PLACES: tuple[str, ...] = (
     *("bottom-left", "bottom", "bottom-right"),
 )
 
-_SURE = 0.1  # the chance under which a region is left unknown
 _SURE_TO_FIND = 0.4
+_SPECK = 0.01  # two of the encoder's patches
 _BACKDROP_AS_FOCUS = 0.15
 _SUBJECT_AS_FOCUS = 4.0
 _OUTLINE_SLACK = 1.0  # pixels
@@ -44,9 +44,9 @@ def place_of(found: Finding) -> str:
     return PLACES[3 * row + column]
 
 
-def name_regions(chances: Floats, vocabulary: Vocabulary) -> list[str]:
-    best = chances.argmax(axis=1).tolist()
-    sure = (chances.max(axis=1) >= _SURE).tolist()
+def name_regions(verdict: Verdict, vocabulary: Vocabulary) -> list[str]:
+    best = verdict.chances.argmax(axis=1).tolist()
+    sure = (verdict.chances.max(axis=1) >= verdict.doubt).tolist()
     return [
         vocabulary.names[n] if is_sure else UNKNOWN for n, is_sure in zip(best, sure, strict=True)
     ]
@@ -114,15 +114,13 @@ def measure(group: Group, scene: Scene, confidences: Floats, in_focus: list[int]
 
 
 def worth_finding(found: list[Finding]) -> list[Finding]:
-    """Without doubtful objects, and without the crumbs that a large one leaves around itself."""
+    """Without doubtful objects, specks, and the crumbs that a large object leaves around it."""
     largest: dict[str, float] = defaultdict(float)
     for each in found:
         largest[each.name] = max(largest[each.name], each.area)
-    return [
-        each
-        for each in found
-        if each.confidence >= _SURE_TO_FIND and each.area >= min(SMALL, largest[each.name] / 4)
-    ]
+    least = {name: min(max(area / 4, _SPECK), SMALL) for name, area in largest.items()}
+    sure = (each for each in found if each.confidence >= _SURE_TO_FIND)
+    return [each for each in sure if each.area >= least[each.name]]
 
 
 def facts(found: Finding, regions: list[int], scene: Scene) -> dict[str, Any]:

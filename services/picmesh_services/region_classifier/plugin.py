@@ -12,7 +12,7 @@ from picmesh.v1.service_pb2 import Description, Field, Need
 Method = Literal["vectors", "cases", "neural"]
 
 DATA = Path(__file__).with_name("data")
-_REVISION = 3  # also of data/prototypes.safetensors
+_REVISION = 5  # also of data/prototypes.safetensors
 
 
 class RegionClassifierPlugin(Plugin):

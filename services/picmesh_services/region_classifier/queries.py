@@ -22,7 +22,11 @@ MOST_NEW_WORDS = 8
 
 _OWN = "region-classifier"
 _ALL = [_OWN, "segmenter", "embedder"]
-_NEARLY = 0.005  # a word may lag a region's best name by this cosine, as a synonym would
+# A word may lag a region's best name by this cosine, since that is the best of hundreds.
+_NEARLY = 0.035
+# Where no name fits, any word comes that near. Plain backdrops score low even for the right one.
+_LEAST_FOR_BACKDROP = 0.005
+_LEAST_FOR_THING = 0.02
 _PART_SHARPNESS = 20
 
 Judge = Callable[[Subject], float]
@@ -117,15 +121,16 @@ def _mean(vectors: Sequence[Vector]) -> Vector | None:
 
 
 def _by_word(wish: Wish, word: Vector, is_backdrop: bool) -> Judge:
-    """The object is made of all the regions that the word names as well as any class does."""
+    """The object is made of all the regions that the word names about as well as any class."""
     text = unpack(word)
+    least = _LEAST_FOR_BACKDROP if is_backdrop else _LEAST_FOR_THING
 
     def judge(picture: Subject) -> float:
         scene, findings = Scene(picture.outputs), _findings(picture)
         bars = findings.backdrop_bars if is_backdrop else findings.thing_bars
         if scene.space != word.space or len(bars) != len(scene.vectors):
             return -1
-        leads = scene.vectors @ text - np.array(bars[:]) + _NEARLY
+        leads = scene.vectors @ text - np.maximum(np.array(bars[:]) - _NEARLY, least)
         if not (regions := np.flatnonzero(leads > 0).tolist()):
             return -1
         confidences = 1 / (1 + np.exp(-SHARPNESS * leads))

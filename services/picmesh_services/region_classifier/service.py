@@ -61,7 +61,7 @@ class RegionClassifier(Service):
     def _find_objects(self, scene: Scene, verdict: Verdict, findings: Findings) -> dict[str, Any]:
         """Fill in `findings`, and return the facts."""
         vocabulary = self._vocabulary
-        names = objects.name_regions(verdict.chances, vocabulary)
+        names = objects.name_regions(verdict, vocabulary)
         groups = objects.objects(names, scene)
         in_focus = objects.visual_focus(groups, scene, verdict, vocabulary)
 
@@ -114,7 +114,7 @@ class RegionClassifier(Service):
         right = []
         for scene, classes in pictures:
             if verdict := self._judge(scene):
-                names = objects.name_regions(verdict.chances, self._vocabulary)
+                names = objects.name_regions(verdict, self._vocabulary)
                 given = [
                     self._vocabulary.nearest(name, set(filter(None, wanted))) for name in names
                 ]
