@@ -130,6 +130,7 @@ def test_a_corrected_label_is_what_the_service_is_taught(studio, visit):
 
     wait_for(lambda: named() == "awning", "the taught service")
     studio.command.run("teach", "palette", "--forget")
+    wait_for(lambda: named() == "roof", "the service to forget")
 
 
 def test_markup_stays_text_everywhere(studio, visit):

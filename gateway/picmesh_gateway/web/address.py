@@ -85,7 +85,7 @@ class Address:
         return self._filtered(each for each in trimmed if each.values)
 
     def _filtered(self, filters: Iterable[Filter]) -> str:
-        return self.link(q=" ".join(map(_written, (*self.query.words, *filters))))
+        return self.link(q=" ".join([*map(_written, self.query.words), *map(_written, filters)]))
 
 
 def search_for(name: str, value: object) -> str:

@@ -37,7 +37,7 @@ class Thing(BaseModel):
     def middle(self) -> Point:
         """Where its name goes: inside it, and off the picture's edges so that it is not cut."""
         x, y, width, height = self.box
-        corners = max(self.polygons, key=len, default=[])
+        corners: list[Point] = max(self.polygons, key=len, default=[])
         x, y = _deepest(corners) if corners[2:] else (x + width / 2, y + height / 2)
         return min(max(x, 0.08), 0.92), min(max(y, 0.04), 0.96)
 

@@ -50,4 +50,5 @@ export async function during(busy, work) {
 
 /** Modules tell each other of changes by these, and so need not know who cares. */
 export const emit = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
-export const hear = (name, handle) => document.addEventListener(name, (event) => handle(event.detail));
+export const hear = (name, handle) =>
+  document.addEventListener(name, (event) => handle(event.detail));

@@ -6,7 +6,11 @@ import { api, part } from "./server.js";
 
 let queue = Promise.resolve();
 
-const split = (text) => text.split(";").map((each) => each.trim()).filter(Boolean);
+const split = (text) =>
+  text
+    .split(";")
+    .map((each) => each.trim())
+    .filter(Boolean);
 
 /**
  * Make a change, then show the section that holds `control` as the server now has it.
@@ -41,7 +45,9 @@ function showForm(form, shown) {
   (shown ? form.elements[0] : $("button", form.previousElementSibling)).focus();
 }
 
-on("click", "#edit, [data-correct]", (button) => showForm(button.closest(".shown").nextElementSibling, true));
+on("click", "#edit, [data-correct]", (button) =>
+  showForm(button.closest(".shown").nextElementSibling, true),
+);
 on("reset", ".shown + form", (form) => showForm(form, false));
 on("keydown", ".shown + form", (form, event) => {
   if (event.key !== "Escape") return;
@@ -56,7 +62,9 @@ on("submit", "#edit-words", async (form, { submitter }) => {
   const edits =
     submitter.name === "restore"
       ? fields.map(({ name }) => [name, null])
-      : fields.filter((field) => field.value !== field.defaultValue).map(({ name, value }) => [name, value]);
+      : fields
+          .filter((field) => field.value !== field.defaultValue)
+          .map(({ name, value }) => [name, value]);
   await save(submitter, (path) => api(path, { method: "PATCH", json: Object.fromEntries(edits) }));
   toast("Saved.");
 });
@@ -70,12 +78,16 @@ on("click", "[data-add-keyword]", (button) =>
   changeKeywords(button, (keywords) => [...keywords, button.dataset.addKeyword]),
 );
 on("click", "[data-drop-keyword]", (button) =>
-  changeKeywords(button, (keywords) => keywords.filter((each) => each !== button.dataset.dropKeyword)),
+  changeKeywords(button, (keywords) =>
+    keywords.filter((each) => each !== button.dataset.dropKeyword),
+  ),
 );
 
 on("submit", "form[data-service]", async (form, { submitter }) => {
   const names = submitter.name === "withdraw" ? [] : split(form.elements.names.value);
   const json = { names, box: form.closest("li").dataset.box?.split(",").map(Number) };
-  await save(submitter, (path) => api(`${path}/corrections/${form.dataset.service}`, { method: "PUT", json }));
+  await save(submitter, (path) =>
+    api(`${path}/corrections/${form.dataset.service}`, { method: "PUT", json }),
+  );
   toast(names.length ? "Correction kept for the next teaching." : "Correction withdrawn.");
 });

@@ -42,7 +42,8 @@ on("change", "#example-file", (input) => {
 on("paste", "html", (_, event) => {
   const [file] = event.clipboardData.files;
   // Office programs copy text together with a picture of it.
-  const isText = event.clipboardData.types.includes("text/plain") && event.target.matches("input, textarea");
+  const isText =
+    event.clipboardData.types.includes("text/plain") && event.target.matches("input, textarea");
   if (!file || isText) return;
   event.preventDefault();
   return searchBy(file);

@@ -21,7 +21,8 @@ async function count() {
     // The user may have opened or closed some meanwhile.
     const [open, closed] = [names("[open]"), names(":not([open])")];
     for (const facet of node.children) {
-      facet.open = open.includes(facet.dataset.name) || (facet.open && !closed.includes(facet.dataset.name));
+      facet.open =
+        open.includes(facet.dataset.name) || (facet.open && !closed.includes(facet.dataset.name));
     }
     swap($("#facets"), node);
   } catch (error) {

@@ -19,7 +19,8 @@ function outline(box) {
 /** Follow the pointer that has just gone down. `end` gets its last event, unless it is cancelled. */
 function track(target, down, move, end) {
   const tracking = new AbortController();
-  const listen = (type, handle) => target.addEventListener(type, handle, { signal: tracking.signal });
+  const listen = (type, handle) =>
+    target.addEventListener(type, handle, { signal: tracking.signal });
   target.setPointerCapture(down.pointerId);
   listen("pointermove", move);
   listen("pointerup", end);
@@ -32,16 +33,22 @@ function track(target, down, move, end) {
 function drawBox(frame, down) {
   const bounds = frame.getBoundingClientRect();
   const within = (value) => Math.min(Math.max(value, 0), 1);
-  const at = (event) => [(event.x - bounds.x) / bounds.width, (event.y - bounds.y) / bounds.height].map(within);
+  const at = (event) =>
+    [(event.x - bounds.x) / bounds.width, (event.y - bounds.y) / bounds.height].map(within);
   const boxTo = (event) => {
     const [[x0, y0], [x1, y1]] = [at(down), at(event)];
     return [Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0)];
   };
-  track(frame, down, (event) => outline(boxTo(event)), (event) => {
-    const box = boxTo(event);
-    if (Math.min(box[2] * bounds.width, box[3] * bounds.height) < LEAST_BOX) return;
-    go(`/?q=like:${frame.closest(".viewer").dataset.id}@${box.map((side) => side.toFixed(3))}`);
-  });
+  track(
+    frame,
+    down,
+    (event) => outline(boxTo(event)),
+    (event) => {
+      const box = boxTo(event);
+      if (Math.min(box[2] * bounds.width, box[3] * bounds.height) < LEAST_BOX) return;
+      go(`/?q=like:${frame.closest(".viewer").dataset.id}@${box.map((side) => side.toFixed(3))}`);
+    },
+  );
 }
 
 function swipe(space, down) {

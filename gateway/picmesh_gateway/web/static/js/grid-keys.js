@@ -8,9 +8,12 @@ import { focusedTile, openViewer, shortcut } from "./keys.js";
 function across(tiles, from, step) {
   const middle = (tile) => tile.offsetLeft + tile.offsetWidth / 2;
   const distance = (tile) => Math.abs(middle(tile) - middle(from));
-  const onward = step > 0 ? tiles.slice(tiles.indexOf(from)) : tiles.slice(0, tiles.indexOf(from)).reverse();
+  const onward =
+    step > 0 ? tiles.slice(tiles.indexOf(from)) : tiles.slice(0, tiles.indexOf(from)).reverse();
   const top = onward.find((tile) => tile.offsetTop !== from.offsetTop)?.offsetTop;
-  return onward.filter((tile) => tile.offsetTop === top).sort((a, b) => distance(a) - distance(b))[0];
+  return onward
+    .filter((tile) => tile.offsetTop === top)
+    .sort((a, b) => distance(a) - distance(b))[0];
 }
 
 function move(key) {
@@ -30,4 +33,8 @@ function move(key) {
 // Up and down scroll the page as usual, until a tile has the focus.
 shortcut(["ArrowLeft", "ArrowRight"], () => !openViewer(), move);
 shortcut(["ArrowUp", "ArrowDown"], focusedTile, move);
-shortcut(["s"], () => focusedTile() && $("#by-picture"), () => go(`/?q=like:${focusedTile().dataset.id}`));
+shortcut(
+  ["s"],
+  () => focusedTile() && $("#by-picture"),
+  () => go(`/?q=like:${focusedTile().dataset.id}`),
+);

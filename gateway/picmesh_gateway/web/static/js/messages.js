@@ -15,7 +15,8 @@ export function announce(text) {
   $("#announcer").textContent = text;
 }
 
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const counted = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 function explain(event, error) {
   if (error instanceof Problem) toast(error.message, { bad: true });

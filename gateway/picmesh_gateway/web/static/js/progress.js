@@ -15,7 +15,12 @@ let timer;
 
 /** Whether the list can change without taking anything from under the user. */
 const isUndisturbed = () =>
-  !(location.search || scrollY || openViewer() || $("#results:focus-within, #results[aria-busy], .menu[open]"));
+  !(
+    location.search ||
+    scrollY ||
+    openViewer() ||
+    $("#results:focus-within, #results[aria-busy], .menu[open]")
+  );
 
 async function look() {
   const status = document.hidden ? null : await api("/status").catch(() => null);
@@ -24,8 +29,11 @@ async function look() {
   timer = setTimeout(look, 1000 * (status?.pending || isEmpty ? BUSY_SECONDS : IDLE_SECONDS));
   if (!status) return;
 
-  const left = status.rate ? `, about ${counted(Math.ceil(status.seconds_left / 60), "minute")} left` : "";
-  $("span", notice).textContent = `Indexing ${counted(status.pending, "picture")}${left}. You can search meanwhile.`;
+  const left = status.rate
+    ? `, about ${counted(Math.ceil(status.seconds_left / 60), "minute")} left`
+    : "";
+  $("span", notice).textContent =
+    `Indexing ${counted(status.pending, "picture")}${left}. You can search meanwhile.`;
   notice.hidden = !status.pending;
 
   // A picture is counted a moment before it can be found, so `pending` is watched too.

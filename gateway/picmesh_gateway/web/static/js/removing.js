@@ -8,7 +8,9 @@ function confirmed() {
   const dialog = $("#confirm");
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((answer) => dialog.addEventListener("close", () => answer(dialog.returnValue), { once: true }));
+  return new Promise((answer) =>
+    dialog.addEventListener("close", () => answer(dialog.returnValue), { once: true }),
+  );
 }
 
 on("click", "[data-remove]", async (button) => {

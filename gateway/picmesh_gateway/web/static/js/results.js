@@ -27,7 +27,9 @@ function show({ node, title, top = 0 }, stay) {
   const tiles = $$(".tile");
   const focused = tiles.findIndex((tile) => tile.contains(document.activeElement));
   const hadFocus = $("#results").contains(document.activeElement);
-  const near = stay ? tiles.filter((tile) => Math.abs(tile.offsetTop - scrollY) < 2 * innerHeight) : [];
+  const near = stay
+    ? tiles.filter((tile) => Math.abs(tile.offsetTop - scrollY) < 2 * innerHeight)
+    : [];
   const before = new Map(near.map((tile) => [tile.dataset.id, tile.getBoundingClientRect()]));
   const position = scrollY;
 
@@ -36,7 +38,8 @@ function show({ node, title, top = 0 }, stay) {
   layOut();
   const reachable = position <= document.documentElement.scrollHeight - innerHeight;
   scrollTo(0, stay && reachable ? position : top);
-  if (hadFocus) ((stay && $$(".tile > a")[focused]) || $("#content")).focus({ preventScroll: true });
+  if (hadFocus)
+    ((stay && $$(".tile > a")[focused]) || $("#content")).focus({ preventScroll: true });
   if (stay) glide(before);
   announce($("[data-problem]")?.textContent ?? $("#results h1").textContent.trim());
   emit("results", { stay });
@@ -44,7 +47,11 @@ function show({ node, title, top = 0 }, stay) {
 
 function glide(before) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-  const places = $$(".tile").map((tile) => [tile, before.get(tile.dataset.id), tile.getBoundingClientRect()]);
+  const places = $$(".tile").map((tile) => [
+    tile,
+    before.get(tile.dataset.id),
+    tile.getBoundingClientRect(),
+  ]);
   for (const [tile, from, to] of places) {
     const start = from ? { translate: `${from.x - to.x}px ${from.y - to.y}px` } : { opacity: 0 };
     tile.animate([{ ...start, offset: 0 }], { duration: 280, easing: "ease-out" });

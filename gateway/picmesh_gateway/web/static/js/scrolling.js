@@ -25,7 +25,11 @@ async function append(link) {
 /** Resolves once the next page, if there is one, is in the grid. */
 export function extend() {
   const link = $("#following a");
-  if (link && !loading.has(link)) loading.set(link, append(link).finally(() => loading.delete(link)));
+  if (link && !loading.has(link))
+    loading.set(
+      link,
+      append(link).finally(() => loading.delete(link)),
+    );
   return loading.get(link);
 }
 

@@ -25,10 +25,14 @@ export function latestOnly() {
 async function ask(url, options) {
   const response = await fetch(url, options).catch((error) => {
     if (error.name === "AbortError") throw error;
-    throw new Problem("The server cannot be reached. Check that picmesh is running, and try again.");
+    throw new Problem(
+      "The server cannot be reached. Check that picmesh is running, and try again.",
+    );
   });
   if (response.status === 401) {
-    location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
+    location.assign(
+      `/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`,
+    );
     throw new Problem("Sign in again.", response);
   }
   return response;
@@ -40,7 +44,10 @@ async function refusal(response) {
 }
 
 export async function api(path, { json, ...options } = {}) {
-  const body = json && { body: JSON.stringify(json), headers: { "content-type": "application/json" } };
+  const body = json && {
+    body: JSON.stringify(json),
+    headers: { "content-type": "application/json" },
+  };
   const response = await ask(`/api/v1${path}`, { ...options, ...body });
   if (!response.ok) throw await refusal(response);
   return response.status === 204 ? null : response.json();

@@ -16,12 +16,20 @@ on("click", "#theme", () => {
 const showHelp = () => $("#help").showModal();
 on("click", "#ask-help, [data-help]", showHelp);
 shortcut(["?"], () => true, showHelp);
-shortcut(["/"], () => !openViewer(), () => $("#q").select());
+shortcut(
+  ["/"],
+  () => !openViewer(),
+  () => $("#q").select(),
+);
 
 on("click", "html", (_, event) => {
   for (const menu of $$(".menu[open]")) menu.open = menu.contains(event.target);
 });
-shortcut(["Escape"], () => $(".menu[open]"), () => {
-  $(".menu[open] summary").focus();
-  $(".menu[open]").open = false;
-});
+shortcut(
+  ["Escape"],
+  () => $(".menu[open]"),
+  () => {
+    $(".menu[open] summary").focus();
+    $(".menu[open]").open = false;
+  },
+);

@@ -12,7 +12,8 @@ let showsDetails = true;
 
 function reflect() {
   for (const button of $$("[data-switch]")) press(button, overlays.has(button.dataset.switch));
-  for (const layer of $$("[data-layer]")) layer.classList.toggle("on", overlays.has(layer.dataset.layer));
+  for (const layer of $$("[data-layer]"))
+    layer.classList.toggle("on", overlays.has(layer.dataset.layer));
   $(".details").hidden = !showsDetails;
   press($("#show-details"), showsDetails);
 }
@@ -20,7 +21,10 @@ function reflect() {
 /** A rendition is made on demand, so it is asked for only if the user lingers and it would help. */
 async function sharpen(image) {
   await sleep(0.3);
-  const useful = Math.min(image.getAttribute("width"), image.getBoundingClientRect().width * devicePixelRatio);
+  const useful = Math.min(
+    image.getAttribute("width"),
+    image.getBoundingClientRect().width * devicePixelRatio,
+  );
   if (!image.dataset.large || useful <= image.naturalWidth) return;
   const large = Object.assign(new Image(), { src: image.dataset.large });
   large.onload = () => (image.src = large.src); // if it cannot be made, the preview stays

@@ -12,7 +12,8 @@ let [total, done] = [0, 0];
 function report(note = "") {
   const refused = $$(".bad", list).length;
   const finished = `Added ${counted(done - refused, "picture")}${refused ? `, refused ${refused}` : ""}`;
-  $("strong", card).textContent = note || (done < total ? `Uploading ${done + 1} of ${total}` : finished);
+  $("strong", card).textContent =
+    note || (done < total ? `Uploading ${done + 1} of ${total}` : finished);
   Object.assign($("progress", card), { max: total, value: done });
   list.hidden = !done;
 }

@@ -48,7 +48,10 @@ function close(id) {
   dialog.close();
   $(".viewer", dialog).replaceChildren();
   sequence.clear();
-  listed().find((entry) => entry.dataset.id === id)?.querySelector("a").focus();
+  listed()
+    .find((entry) => entry.dataset.id === id)
+    ?.querySelector("a")
+    .focus();
 }
 
 async function follow() {
@@ -58,7 +61,10 @@ async function follow() {
   const signal = nextSignal();
   if (!id) return close(before);
   try {
-    const { node } = await during(dialog, part(`/images/${encodeURIComponent(id)}`, ".viewer", { signal }));
+    const { node } = await during(
+      dialog,
+      part(`/images/${encodeURIComponent(id)}`, ".viewer", { signal }),
+    );
     const focused = dialog.open && document.activeElement.dataset.step;
     $(".viewer", dialog).replaceWith(node);
     dialog.setAttribute("aria-label", $("h1", node).textContent);

@@ -31,4 +31,8 @@ on("wheel", ".frame", (frame, event) => {
   if (event.ctrlKey || viewer.scrollHeight > viewer.clientHeight) return;
   zoom(frame, zoomOf(frame) * Math.exp(-event.deltaY / 400));
 });
-shortcut(["z"], () => $(".frame"), () => toggle($(".frame")));
+shortcut(
+  ["z"],
+  () => $(".frame"),
+  () => toggle($(".frame")),
+);

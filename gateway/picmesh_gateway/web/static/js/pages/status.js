@@ -47,7 +47,9 @@ on("click", "[data-teach]", async (button) => {
   const output = $("output", button.closest("li"));
   Object.assign(output, { className: "", value: "Learning…" });
   try {
-    output.value = lesson(await during(button, api(`/teach/${button.dataset.teach}`, { method: "POST" })));
+    output.value = lesson(
+      await during(button, api(`/teach/${button.dataset.teach}`, { method: "POST" })),
+    );
   } catch (error) {
     Object.assign(output, { className: "bad", value: error.message });
   }
