@@ -52,17 +52,19 @@ def training_files(root: Path, column: str) -> dict[str | None, list[Path]]:
     return files
 
 
-def examples(options: Namespace) -> Iterator[tuple[Path, Floats, str]]:
+def examples(options: Namespace) -> Iterator[tuple[Path, Floats, set[str]]]:
     for row, vector in training_rows(options, "structure"):
         file = options.data / "structure" / row["file"]
-        yield file, vector, level_of(row["scene"]) or NONE
+        yield file, vector, {level_of(row["scene"]) or NONE}
     for row, vector in training_rows(options, "kinds"):
         if row["kind"] in _ABSTRACT_KINDS:
-            yield options.data / "kinds" / row["file"], vector, NONE
+            yield options.data / "kinds" / row["file"], vector, {NONE}
     others = training_files(options.data / "keywords", "keywords")
     chosen = {file: level for level in _WORDS for file in others[level][:_OTHERS_A_LEVEL]}
     vectors = vectors_of([*chosen], options.work / "structure-others")
-    yield from zip(chosen, vectors, chosen.values(), strict=True)
+    for (file, level), vector in zip(chosen.items(), vectors, strict=True):
+        # A keyword says that there is a building, but not that it fills the picture.
+        yield file, vector, {HIGH, SOME} if level == HIGH else {level}
 
 
 def _as_jpeg(file: Path) -> bytes:
@@ -77,7 +79,7 @@ def default_classifier(options: Namespace) -> PromptedClassifier:
     rows = np.array([joined(*pair) for pair in zip(vectors, geometry, strict=True)])
     prompts = {level: SHARPNESS * units for level, units in embed_prompts(PROMPTS).items()}
     untaught = PromptedClassifier.from_prompts(SPACE, prompts, rows.mean(axis=0))
-    return untaught.corrected(rows, [{level} for level in labels], PENALTY)
+    return untaught.corrected(rows, labels, PENALTY)
 
 
 def paper_classifiers(data: Path) -> PaperClassifiers:
