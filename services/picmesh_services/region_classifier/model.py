@@ -43,7 +43,8 @@ class Model:
         arrays, about = models.load(model, setting=method)
         vocabulary, classes = vocabulary.taught(about["labels"])
         columns = np.array([vocabulary.index[classes[label]] for label in about["labels"]])
-        arrays |= {name: arrays[name].astype(np.float32) for name in _HALVED if name in arrays}
+        # By columns, their product with a few regions is a quarter faster.
+        arrays |= {name: arrays[name].astype(np.float32, "F") for name in _HALVED if name in arrays}
         return cls(about["method"], about["space"], vocabulary, columns, arrays)
 
     def correct(self, scene: Scene, untaught: Verdict) -> Verdict:
