@@ -8,11 +8,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from picmesh.discovery import describe_enabled
-from picmesh.errors import PicmeshError
+from picmesh.errors import PicmeshError, Unavailable
 from picmesh.host import RELOAD_SECONDS
 from picmesh.settings import Settings
 from picmesh.v1.ingest_pb2 import Event
-from picmesh.v1.service_pb2 import Result, Task
+from picmesh.v1.service_pb2 import Failure, Result, Task
 from picmesh_gateway.catalog.services import Known, Registry, State
 from picmesh_gateway.transport.worker import Worker
 
@@ -95,6 +95,8 @@ class Pool:
                 self._loaded(task.service)
                 if task.key:
                     result = worker.analyze(task)
+                    if result.failure.kind == Failure.KIND_DECLINED:  # no other replica will come
+                        raise Unavailable("it has changed since picmesh started; start it again")
                     with self._changed:
                         self._results.append(result)
                         self._changed.notify_all()
