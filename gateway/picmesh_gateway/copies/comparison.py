@@ -6,13 +6,16 @@ where something has moved, and so it is the worst patch that decides and not the
 
 import io
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from picmesh.fingerprints import inside_borders
 from picmesh_gateway.copies.likeness import MARGIN, Window
+from picmesh_gateway.transport.worker import SPAWNING
+
+with SPAWNING:  # while it loads, its own folder is on the path, where `typing` is a package
+    import cv2
 
 DETAIL = 224  # pixels along the longer side, at which the two are compared
 MAX_MISMATCH = 0.2

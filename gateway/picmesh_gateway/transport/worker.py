@@ -20,6 +20,9 @@ from picmesh.text_vectors import Interpret, TextVectors
 from picmesh.v1.service_pb2 import Description, Failure, Result, Task
 from picmesh_gateway.transport.interface import Method, patience
 
+SPAWNING = threading.Lock()
+"""A child inherits `sys.path`. Hold this while importing a library that changes it meanwhile."""
+
 
 class Crashed(Unavailable):
     pass
@@ -104,7 +107,8 @@ class Worker:
                 spawn = multiprocessing.get_context("spawn")
                 ours, theirs = spawn.Pipe()
                 process = spawn.Process(target=_serve, args=(theirs, *self._arguments), daemon=True)
-                process.start()
+                with SPAWNING:
+                    process.start()
                 theirs.close()
                 self._child = process, ours
             return self._child[1]
