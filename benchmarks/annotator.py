@@ -77,7 +77,7 @@ def vector_scores(
 
 
 def searched(bench: harness.Bench, data: Labelled) -> Floats:
-    """What `concept:` finds among the test pictures, shape (pictures, concepts); 0 if it does not."""
+    """What `concept:` finds among the test pictures, shape (pictures, concepts); 0 is not found."""
     rows = {data.tasks[n].image_id: row for row, n in enumerate(data.test)}
     scores = np.zeros(data.truth.shape)
     with bench.serving() as client:
@@ -195,7 +195,7 @@ def tags(options: Namespace) -> None:
 def _say_searched(title: str, truth: NDArray[np.bool_], scores: Floats) -> None:
     found = scores > 0
     print(
-        f"{title}, concept: over HTTP: {mean_average_precision(truth, scores):.3f}; a filter passes "
+        f"{title}, concept: over HTTP: {mean_average_precision(truth, scores):.3f}; passes "
         f"{found.mean():.1%} of the pictures, and {found[truth].mean():.0%} of the right ones",
         flush=True,
     )

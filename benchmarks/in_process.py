@@ -47,7 +47,7 @@ def without_vectors(tasks: Iterable[Task]) -> list[Task]:
 
 
 def analysed(service: Service, name: str, tasks: Sequence[Task]) -> tuple[list[Subject], float]:
-    """The pictures as the gateway would show them to that service, and the CPU ms that each took."""
+    """The pictures as the gateway would show them to that service, and the CPU ms of each."""
     service.analyze(tasks[0])  # what is loaded on first use is no picture's cost
     started = time.process_time()
     outputs = [service.analyze(task) for task in tasks]

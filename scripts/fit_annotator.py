@@ -45,7 +45,7 @@ def calibrate(
 
 
 def corrected(heads: Floats, centre: Floats, vectors: Floats, truth: NDArray[np.bool_]) -> Floats:
-    """Captions name a picture's subject, so words alone miss the sky and grass that keywords list."""
+    """Captions name a picture's subject, so words alone miss the sky and grass behind it."""
     offsets = vectors - centre
     prior = lexicon.log_odds(heads, vectors)
     changes = learning.logistic(offsets @ offsets.T, prior, truth, PENALTY).T @ offsets

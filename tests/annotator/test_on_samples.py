@@ -4,7 +4,9 @@ from tests.support import names
 
 
 def test_a_listed_concept_filters_and_can_be_negated(samples):
-    assert names(samples.search("concept:cats")) == ["chelsea.png"]
+    answer = samples.search("concept:cats")
+    assert names({"hits": [hit for hit in answer["hits"] if not hit["weak"]]}) == ["chelsea.png"]
+    assert "coffee.png" not in names(answer)
     others = names(samples.search("-concept:cat", limit=100))
     assert "coffee.png" in others
     assert "chelsea.png" not in others
@@ -17,7 +19,7 @@ def test_any_word_filters_and_ranks(samples):
 
 
 def test_suggestions_stay_apart_from_keywords(samples):
-    (hit,) = samples.search("concept:cat")["hits"]
+    hit = samples.search("concept:cat")["hits"][0]
     record = samples.read(f"/images/{hit['id']}")
     assert record["analysis"]["annotator"]["concepts"][0]["name"] == "cat"
     assert record["keywords"] == ["pet"]

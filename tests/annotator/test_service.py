@@ -103,7 +103,9 @@ def test_three_examples_add_a_concept_whose_name_misleads():
     service, _ = taught(annotator(), [(showing(look="a dog", seed=n), "Rex") for n in range(3)])
     assert suggested(service, showing(look="a dog", seed=9)) == ["Rex"]
     assert "Rex" not in suggested(service, showing("Rex", seed=9))
-    assert "pizza" in suggested(service, showing("pizza"))
+    pizza = service.analyze(showing("pizza", seed=9))
+    assert "pizza" in {tag.value for tag in pizza.tags}
+    assert "Rex" not in {tag.value for tag in pizza.tags}
 
 
 def test_taught_words_decide_between_lookalikes_and_are_not_missed_when_absent():

@@ -14,6 +14,7 @@ from picmesh_services.annotator.retrieval import topic_similarity
 
 DEPTH = 1000
 MAX_VALUES = 16
+ALIKE = 0.1  # the `topic_similarity` of a good match
 
 
 def seen(subject: Subject) -> Seen:
@@ -40,7 +41,8 @@ class ConceptFilter:
             raise BadInput("no concept has been found in that example. Try like: instead.")
 
     def interpretation(self) -> Interpretation:
-        meaning = Interpretation(rescoring=Rescoring(depth=DEPTH, outputs=["annotator"]))
+        good = ALIKE if self._examples else SUGGESTED
+        meaning = Interpretation(rescoring=Rescoring(depth=DEPTH, outputs=["annotator"], good=good))
         if not self._unlisted:
             # The index stands in for the paper's case base of the pictures that have each concept.
             shown = (

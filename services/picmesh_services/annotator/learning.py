@@ -21,10 +21,12 @@ from picmesh_services.annotator.names import Numbering
 
 MOST_EXAMPLES = 2500  # each costs every picture a dot product
 SHARPNESS, PENALTY = 1.5, 0.02
-RARE = -5.5  # the log odds of a concept about which nothing is known
+# Average pictures that join every lesson as counter-examples. Without them, ten pictures of one dog
+# would teach that everything is that dog.
+BYSTANDERS = 100
+RARE = -7.0  # the log odds of a concept about which nothing is known
 # A name is trusted in full if it lifts the log odds of its own examples by this much.
 TELLING_LIFT = 2.0
-CUE_WEIGHT = 1.0
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,11 @@ class Learned:
         """`centre` is an average picture, and `truth` has shape (pictures, concepts)."""
         heads = trusted(heads, centre, vectors, truth)
         kept = spread_over_labels(truth, MOST_EXAMPLES)
-        examples = kernels.centred(vectors[kept], centre)
+        seen = np.vstack([vectors[kept], np.tile(centre, (BYSTANDERS, 1))])
+        labels = np.pad(truth[kept], ((0, BYSTANDERS), (0, 0)))
+        examples = kernels.centred(seen, centre)
         kernel = kernels.similarity(examples, examples, SHARPNESS)
-        weights = logistic(kernel, log_odds(heads, vectors[kept]), truth[kept], PENALTY)
+        weights = logistic(kernel, log_odds(heads, seen), labels, PENALTY)
         words = Numbering.of(texts, truth.shape[1], least=2)
         cues = word_cues([words(text) for text in texts], truth, len(words.words))
         return cls(words.words, heads, centre, examples, weights, cues)
@@ -68,6 +72,11 @@ class Learned:
         said = [self.cues[self._numbering(text)].max(axis=0, initial=0) for text in texts]
         return likeness @ self.weights + np.array(said)
 
+    @property
+    def floor(self) -> float:
+        """The probability from which a concept is possible. Few examples cannot judge a low one."""
+        return min(5 / (len(self.examples) - BYSTANDERS), 0.05)
+
     def slopes(self, concepts: list[int]) -> Floats:
         """Roughly how `evidence` grows with a picture's vector. Shape (concepts, dimensions)."""
         return self.weights[:, concepts].T @ self.examples
@@ -78,7 +87,7 @@ class Learned:
 
 
 def trusted(heads: Floats, centre: Floats, vectors: Floats, truth: NDArray[np.bool_]) -> Floats:
-    """Heads, weakened where they do not find their own examples: a dog called Rex is no dinosaur."""
+    """Heads, weakened where they miss their own examples: a dog called Rex is no dinosaur."""
     lifts = (vectors - centre) @ heads[:, :-1].T
     trust = np.clip(lifts.mean(axis=0, where=truth) / TELLING_LIFT, 0, 1)[:, None]
     ignorant = np.append(np.zeros_like(centre), np.float32(RARE))
@@ -113,4 +122,4 @@ def word_cues(pictures: Sequence[Indices], truth: NDArray[np.bool_], words: int)
     together = count_cases(pictures, truth, words)
     expected = np.outer(count_holders(pictures, words), truth.mean(axis=0, dtype=np.float32))
     lift = (np.maximum(together - 1, 0) + 0.5) / (expected + 0.5)
-    return CUE_WEIGHT * np.log(np.maximum(lift, 1))
+    return np.log(np.maximum(lift, 1))

@@ -68,7 +68,7 @@ class ByVector:
 
     def possible(self, scores: Floats) -> NDArray[np.intp]:
         """The concepts worth keeping, best first, from one picture's scores."""
-        return strongest(scores * (scores >= POSSIBLE), MOST_POSSIBLE)
+        return strongest(scores * (scores >= self._floors), MOST_POSSIBLE)
 
     def aims(self, names: Names) -> Floats:
         """For each name, the direction in which its score grows. Shape (names, dimensions)."""
@@ -100,6 +100,13 @@ class ByVector:
     @cached_property
     def _listed(self) -> tuple[Floats, dict[int, int]]:
         return self._resolve(self.names)
+
+    @cached_property
+    def _floors(self) -> Floats:
+        floors = np.full(len(self.names.all), POSSIBLE)
+        if self.learned:
+            floors[: len(self.taught.all)] = self.learned.floor
+        return floors
 
     def _resolve(self, names: Names) -> tuple[Floats, dict[int, int]]:
         """The heads of `names`; and for the place of each taught one, its place in the lesson."""

@@ -48,7 +48,7 @@ def descriptive_words(texts: Iterable[Text]) -> list[str]:
 
 
 def read_vocabulary(file: Path) -> dict[str, str]:
-    """Each concept's caption, or "" if it has none. A line is `NAME`, `NAME = CAPTION` or `# ...`."""
+    """Each concept's caption, or "". A line is `NAME`, `NAME = CAPTION` or `# ...`."""
     try:
         lines = file.read_text("utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:

@@ -11,7 +11,7 @@ from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, MATERIAL_TEXTS, Description, Field, Need
 
 # Raise it with any change to the algorithms or to the files in data/.
-_REVISION = "1"
+_REVISION = "2"
 
 Source = Literal["tags", "visual", "colour"]
 _Commas = BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)

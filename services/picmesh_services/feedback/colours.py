@@ -12,7 +12,7 @@ POWER = 0.3
 
 
 def colour_histogram(picture: Image.Image) -> NDArray[np.uint8]:
-    """Shape (BINS,), with 255 for a colour that fills the picture. Pass a JPEG before it is loaded."""
+    """Shape (BINS,), with 255 for a colour that fills the picture. An unloaded JPEG is fastest."""
     picture.draft("RGB", (SIDE, SIDE))
     pixels = np.asarray(picture.convert("RGB").resize((SIDE, SIDE)).convert("HSV")).reshape(-1, 3)
     bins = np.ravel_multi_index(tuple((pixels * STEPS // 256).T), tuple(STEPS))

@@ -1,8 +1,8 @@
 """The default way to learn from marks: regression that starts from what the query said.
 
-A relevant picture is a 1 and an irrelevant one a 0. The query gives every picture a first guess, and
-kernel ridge regression fits how wrong that was on the marked ones. So a few marks of either kind
-adjust the query, and many replace it.
+A relevant picture is a 1 and an irrelevant one a 0. The query gives every picture a first guess,
+and kernel ridge regression fits how wrong that was on the marked ones. So a few marks of either
+kind adjust the query, and many replace it.
 """
 
 import numpy as np
@@ -40,7 +40,7 @@ def predict(
 ) -> Floats:
     """Each candidate's relevance, roughly from 0 to 1.
 
-    Pictures are rows of features. `so_far` and `marked_so_far` are their scores for the query alone.
+    Pictures are rows of features. `so_far` and `marked_so_far` are their scores for the query.
     """
     # What all the candidates share cannot tell them apart. Seen from their centre, they also act as
     # mild counter-examples, which is all there are when every mark is positive.

@@ -14,7 +14,7 @@ _REVISION = "1"
 class FeedbackPlugin(Plugin):
     method: Literal["vector", "paper"] = Setting(
         default="vector",
-        description="`vector` learns on the embedder's vectors and on colours; `paper` on edge histograms.",
+        description="`vector` learns on vectors and colours; `paper` on edge histograms.",
     )
     partition: Literal["soft", "hard", "none"] = Setting(
         default="soft",
