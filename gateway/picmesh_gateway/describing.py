@@ -39,7 +39,8 @@ def _analysis(stored: Stored) -> dict[str, Any]:
     output = stored.output
     tags: dict[str, list[str]] = {}
     for tag in output.tags:
-        tags.setdefault(tag.field, []).append(tag.value)
+        if not tag.field.startswith("_"):
+            tags.setdefault(tag.field, []).append(tag.value)
     shown = {**output.numbers, **tags, **MessageToDict(output.facts), "version": stored.version}
     if output.HasField("vector"):
         shown["space"] = output.vector.space

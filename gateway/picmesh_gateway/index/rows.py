@@ -132,7 +132,8 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str
         token for field, words in analysed if field not in _NOT_WORDS for token in (*words, "|")
     ]
     labels = [(label.field, label.value) for output in outputs for label in output.tags]
-    shown = dict.fromkeys([*((text.field, text.value) for text in record.texts), *labels])
+    public = (label for label in labels if not label[0].startswith("_"))
+    shown = dict.fromkeys([*((text.field, text.value) for text in record.texts), *public])
     vector = record.vector(layout.space)
     row: dict[str, Any] = {
         "id": record.id,

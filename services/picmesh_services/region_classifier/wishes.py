@@ -75,5 +75,5 @@ def tags_of(found: Finding) -> Iterator[Tag]:
 
 
 def _full_tag(field: str, *parts: str) -> Tag:
-    """Under a field of its own, so that the filter's counts and suggestions show bare names."""
-    return Tag(field=f"{field}_exactly", value="@".join(parts))
+    """Under a private field, so that the filter's counts and suggestions show bare names."""
+    return Tag(field=f"_{field}", value="@".join(parts))

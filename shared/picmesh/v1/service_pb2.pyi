@@ -460,6 +460,7 @@ class Tag(_message.Message):
     FIELD_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
     field: _builtins.str
+    """One that starts with "_" is private: an Interpretation can require it, but it is never shown."""
     value: _builtins.str
     def __init__(
         self,
