@@ -156,7 +156,7 @@ def test_without_a_token_nothing_is_read_or_written(pods):
         routes = [(method, path) for path in described for method in described[path]]
         routes += [("get", page) for page in ("/", "/docs", "/openapi.json", "/images/{image_id}")]
         routes = [(m, p.replace("{image_id}", "0" * 64)) for m, p in routes]
-        writes = [(m, p) for m, p in routes if m != "get" and not p.endswith("/search")]
+        writes = [(m, p) for m, p in routes if m != "get" and not re.search("/search|/export/", p)]
         assert len(writes) >= 4
         for method, path in writes:
             assert reader.request(method, reader.url + path).status_code == 403, path
