@@ -50,7 +50,7 @@ def _overlap(longer: Floats, shorter: Floats) -> NDArray[np.bool_]:
     """Of intervals with their ends in either order, each of shape (2, pairs)."""
     low, high = np.minimum(*shorter), np.maximum(*shorter)
     shared = np.minimum(high, np.maximum(*longer)) - np.maximum(low, np.minimum(*longer))
-    return np.greater_equal(shared, _OVERLAP * (high - low))
+    return np.asarray(shared >= _OVERLAP * (high - low))
 
 
 def _enclosed(lines: Lines, corners: Indices) -> NDArray[np.bool_]:
