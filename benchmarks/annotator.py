@@ -4,6 +4,7 @@ Every figure is on the `test` split, over the concepts that both splits have.
 """
 
 import resource
+import time
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -118,7 +119,9 @@ def default_method(name: str, data: Labelled) -> Annotator:
     """Prints the scores before the filter's cut, and returns the taught service."""
     untaught = annotator(AnnotatorPlugin())
     train, test, cost = data.examples(untaught, data.tasks)
+    started = time.process_time()
     taught = untaught.taught(untaught.fit(train))
+    print(f"{name}, one fit: {time.process_time() - started:.1f} s of CPU")
     costs = cost, in_process.analysed(taught, "annotator", data.tasks[:300])[1]
     built_in = np.array([untaught.by_vector.names.find(c) is not None for c in data.concepts])
     for state, service, cost in zip(("untaught", "taught"), (untaught, taught), costs, strict=True):

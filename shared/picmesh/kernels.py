@@ -17,6 +17,11 @@ def centred(vectors: Floats, centre: Floats) -> Floats:
     return offsets / np.maximum(np.sqrt((offsets**2).sum(axis=-1, keepdims=True)), 1e-6)
 
 
+def probability(log_odds: Floats) -> Floats:
+    """The logistic function, in a form that cannot overflow."""
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+
+
 def ridge(kernel: Floats, targets: Floats, penalty: float) -> Floats:
     """Kernel ridge regression. A prediction is a vector's kernel with the examples, times this."""
     return np.linalg.solve(kernel + penalty * np.eye(len(kernel), dtype=kernel.dtype), targets)

@@ -5,7 +5,6 @@ from picmesh import kernels
 from picmesh.labels import label_table, spread_over_labels
 from picmesh.v1.service_pb2 import Example, Label
 from picmesh_services.annotator import learning
-from picmesh_services.annotator.lexicon import probability
 from picmesh_services.annotator.retrieval import mean_average_precision, topic_similarity
 
 
@@ -15,7 +14,7 @@ def test_logistic_regression_reaches_its_optimum():
     kernel, truth = kernels.similarity(vectors, vectors, 2), vectors[:, :2] > 0.2
     prior = random.normal(size=truth.shape)
     weights = learning.logistic(kernel, prior, truth, penalty=0.3)
-    errors = truth - probability(prior + kernel @ weights)
+    errors = truth - kernels.probability(prior + kernel @ weights)
     assert errors == pytest.approx(0.3 * weights, abs=0.01)
 
 

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picmesh import kernels
-from picmesh.kernels import Floats
+from picmesh.kernels import Floats, probability
 from picmesh.labels import spread_over_labels
 from picmesh_services.annotator.confabulation import Indices, count_cases, count_holders
-from picmesh_services.annotator.lexicon import log_odds, probability
+from picmesh_services.annotator.lexicon import log_odds
 from picmesh_services.annotator.names import Numbering
 
 MOST_EXAMPLES = 2500  # each costs every picture a dot product
@@ -70,7 +70,7 @@ class Learned:
         )
         # Words that go together, such as "cat" and "kitten", are one piece of evidence.
         said = [self.cues[self._numbering(text)].max(axis=0, initial=0) for text in texts]
-        return likeness @ self.weights + np.array(said)
+        return np.asarray(likeness @ self.weights + said)
 
     @property
     def floor(self) -> float:
@@ -91,7 +91,7 @@ def trusted(heads: Floats, centre: Floats, vectors: Floats, truth: NDArray[np.bo
     lifts = (vectors - centre) @ heads[:, :-1].T
     trust = np.clip(lifts.mean(axis=0, where=truth) / TELLING_LIFT, 0, 1)[:, None]
     ignorant = np.append(np.zeros_like(centre), np.float32(RARE))
-    return trust * heads + (1 - trust) * ignorant
+    return np.asarray(trust * heads + (1 - trust) * ignorant)
 
 
 def logistic(kernel: Floats, prior: Floats, truth: NDArray[np.bool_], penalty: float) -> Floats:

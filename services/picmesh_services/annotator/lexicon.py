@@ -29,10 +29,6 @@ def log_odds(heads: Floats, vectors: Floats) -> Floats:
     return vectors @ heads[:, :-1].T + heads[:, -1]
 
 
-def probability(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
-
-
 @dataclass(frozen=True)
 class Calibration:
     """Turns the vectors of captions into heads. scripts/fit_annotator.py fits it."""

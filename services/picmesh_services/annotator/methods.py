@@ -9,20 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picmesh.errors import BadInput
-from picmesh.kernels import Floats
+from picmesh.kernels import Floats, probability
 from picmesh.v1.annotation_pb2 import Annotation
 from picmesh.v1.service_pb2 import Vector
 from picmesh.vectors import unpack
 from picmesh_services.annotator.case_base import CaseBase
 from picmesh_services.annotator.confabulation import CONCEPTS_KEPT, strongest
 from picmesh_services.annotator.learning import Learned
-from picmesh_services.annotator.lexicon import Lexicon, log_odds, probability
+from picmesh_services.annotator.lexicon import Lexicon, log_odds
 from picmesh_services.annotator.names import Names
 from picmesh_services.annotator.plugin import Source
 
 MENTION = 3.0  # the log odds that a concept gains if the picture's own words name it
 # Cataloguers list only some of what they see, so most of what scores SUGGESTED is in the picture.
-SUGGESTED = 0.25
+SUGGESTED = 0.33
 POSSIBLE = 0.02
 MOST_POSSIBLE = 100
 

@@ -45,14 +45,16 @@ class Categories:
         return cls(about["names"], about["space"], first, second)
 
     def dump(self, **about: str) -> bytes:
-        arrays = {"first": self.first.astype(np.float16), "second": self.second.astype(np.float32)}
+        arrays: dict[str, Floats] = {"first": self.first.astype(np.float16), "second": self.second}
         return models.dump(arrays, names=self.names, space=self.space, **about)
 
     def memberships(self, features: Floats) -> Floats:
         """How far each picture belongs to each category, from 0 to 1."""
         if self.space == EDGES:
-            return np.clip(Perceptron(self.first, self.second)(features), 0, 1)
-        return np.clip(kernels.similarity(features, self.first, SHARPNESS) @ self.second, 0, 1)
+            outputs = Perceptron(self.first, self.second)(features)
+        else:
+            outputs = kernels.similarity(features, self.first, SHARPNESS) @ self.second
+        return outputs.clip(0, 1)
 
     def best(self, memberships: Floats) -> str | None:
         """From one picture's memberships. The paper's partition leaves no picture out."""
@@ -67,4 +69,4 @@ def agreement(candidates: Floats, wanted: Floats) -> Floats:
     an example that was put in the wrong category. The result is from DOUBT to 1.
     """
     votes = wanted.sum(axis=0)
-    return DOUBT + (1 - DOUBT) * (candidates @ votes) / (float(votes.sum()) or 1)
+    return np.asarray(DOUBT + (1 - DOUBT) * (candidates @ votes) / (votes.sum() or 1))

@@ -4,9 +4,8 @@ Samples are arrays of shape (pictures, features). Every feature is judged on its
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
+from picmesh.kernels import Floats
 
 # Two samples always lie at the ends of their own range, and so have no entropy at all.
 _LEAST_ENTROPY = 0.05
@@ -19,7 +18,7 @@ def s_membership(samples: Floats) -> Floats:
     # Rounding leaves the mean of equal samples a little off, which must not count as a spread.
     position = np.divide(offsets, reach, out=np.zeros_like(offsets), where=reach > 1e-6)
     tail = (1 - np.abs(position)) ** 2 / 2
-    return np.where(position < 0, tail, 1 - tail)
+    return np.asarray(np.where(position < 0, tail, 1 - tail))
 
 
 def ambiguity(samples: Floats) -> Floats:
@@ -37,7 +36,7 @@ def evaluation_index(relevant: Floats, irrelevant: Floats) -> Floats:
         np.maximum(ambiguity(samples), _LEAST_ENTROPY)
         for samples in (np.concatenate([relevant, irrelevant]), relevant, irrelevant)
     )
-    return between / (within[0] + within[1])
+    return np.asarray(between / sum(within))
 
 
 def feature_weights(relevant: Floats, irrelevant: Floats, *, inverse: bool) -> Floats:

@@ -6,9 +6,8 @@ Its hidden layer is log-sigmoid and its output layer linear. It is trained on sq
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
+from picmesh.kernels import Floats, probability
 
 HIDDEN_SIZES = (6, 12, 24)
 DECAY = 1.0  # the penalty on squared weights: there are more of them than there are examples
@@ -123,7 +122,7 @@ def jacobian(network: Perceptron, inputs: Floats) -> Floats:
 
 
 def _activations(network: Perceptron, inputs: Floats) -> Floats:
-    return (1 + np.tanh(_with_bias(inputs) @ network.hidden / 2)) / 2  # the sigmoid, overflow-free
+    return probability(_with_bias(inputs) @ network.hidden)
 
 
 def _with_bias(inputs: Floats) -> Floats:

@@ -16,7 +16,7 @@ from picmesh_services.feedback.categories import Categories, agreement
 from picmesh_services.feedback.plugin import FeedbackPlugin
 
 NUISANCES = Path(__file__).parent / "data" / "nuisances.safetensors"
-VECTOR_DEPTH = 150  # more finds no more: see docs/services/feedback.md
+VECTOR_DEPTH = 150  # 100 candidates find slightly less, and 250 hardly more
 EDGE_DEPTH = 1000
 
 
@@ -51,7 +51,7 @@ class ByVectors:
             self._relevance,
             np.array([so_far.get(subject.id, leading) for subject in self._marked]),
         )
-        return (1 + np.tanh(2 * predicted - 1)) / 2
+        return kernels.probability(4 * (predicted - 0.5))
 
     def features(self, subjects: Sequence[Subject]) -> Floats:
         described, (space, nuisances) = describe(subjects), shipped()
