@@ -128,7 +128,9 @@ def test_taught_words_decide_between_lookalikes_and_are_not_missed_when_absent()
 def test_a_listed_concept_filters_by_tag_in_any_spelling():
     service, clause = annotator(), Clause(field="concept", values=["Pizzas"])
     meaning = service.interpret(clause)
-    assert [(tag.field, tag.value) for tag in meaning.tags] == [("maybe", "pizza")]
+    assert [(tag.field, tag.value) for tag in meaning.tags] == [("_maybe", "pizza")]
+    negated = service.interpret(Clause(field="concept", values=["Pizzas"], negated=True))
+    assert [(tag.field, tag.value) for tag in negated.tags] == [("concept", "pizza")]
     tasks = [showing("pizza"), showing("violin")]
     fits = [unpack(task.needs["embedder"].vector) @ unpack(meaning.vector) for task in tasks]
     assert fits[0] > fits[1]

@@ -24,7 +24,7 @@ CAPTIONS = {
     "coins.png": "A gift from Rose Baker",
     "brick.png": "The yard where the cat sleeps, a rose grows and the baker lives",
     "gravel.png": "Browning built this path, NH 97345",
-    "grass.png": "A brown lawn",
+    "grass.png": "A brown lawn, mown by young Smith",
     "moon.png": "山田太郎の写真",
 }
 
@@ -52,6 +52,7 @@ def shown(answer):
         ("1987.12.4", "coffee.png"),
         ("1987.12.40", "rocket.jpg"),
         ("rose baker", "coins.png"),
+        ("smith", "grass.png"),
         ("nh97345", "gravel.png"),
         ("Browning", "gravel.png"),
         ("山田太郎", "moon.png"),

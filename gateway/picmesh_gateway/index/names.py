@@ -32,7 +32,7 @@ def name_token(words: Sequence[str]) -> str:
 
 
 def names_in(text: str) -> Iterator[str]:
-    """A `name_token` for each catalogue number and each run of several capitalised words."""
+    """A `name_token` for each catalogue number and capitalised word, and each run of these."""
     yield from (name_token([word]) for word in text.split() if is_code(word))
     for sentence in _SENTENCE_END.split(text):
         opening = True
@@ -43,4 +43,6 @@ def names_in(text: str) -> Iterator[str]:
                     # A sentence's first word is capitalised whether or not it is part of a name.
                     runs = [run[1:], run] if opening else [run]
                     yield from (name_token(r) for r in runs if 1 < len(r) <= MAX_NAME_WORDS)
+                    if not text.istitle() and not text.isupper():
+                        yield from (name_token([word]) for word in runs[0])
                 opening = False

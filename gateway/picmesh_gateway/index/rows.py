@@ -20,7 +20,7 @@ from picmesh_gateway.combiner.on_demand import vector_giver
 from picmesh_gateway.dates import parse_moment, parse_period
 from picmesh_gateway.index.names import names_in, with_humps_split
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when rows or their tokens change. Every index is then rebuilt from its catalog."""
 
 FILE_NAME, FOLDER_NAME, IMPLIED = "file name", "folder", "implied"

@@ -119,6 +119,7 @@ class Planner:
         clause = Clause(
             text=text,
             field=given.name,
+            negated=given.negated,
             values=[value for value in given.values if value not in ids],
             examples=self._subjects(service, self._records(ids)),
         )

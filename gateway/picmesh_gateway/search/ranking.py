@@ -97,9 +97,18 @@ class Ranker:
             self.index.bm25(stems(run), sql.all_of([where, _naming(run)]), every=True)
             for run in terms.rare
         ]
-        if terms.if_named:
-            names += self.index.named(terms.if_named, where).values()
+        if wanted := terms.if_named | terms.if_only_named:
+            for name, holders in self.index.named(wanted, where).items():
+                if name in terms.if_named or self._is_only_a_name(name, holders):
+                    names.append(holders)
         return TextEvidence(bm25, weights, whole, names)
+
+    def _is_only_a_name(self, word: str, holders: Collection[str]) -> bool:
+        using = self.index.bm25(
+            stems([word]), sql.all_of([self.where, holding([word], exactly=True)])
+        )
+        naming = self.index.bm25(stems([word]), sql.all_of([self.where, _naming([word])]))
+        return len(using) == len(naming) == len(holders)
 
 
 def _naming(run: list[str]) -> Condition:

@@ -19,6 +19,8 @@ class Terms:
     """The runs that are names or numbers however a text spells them."""
     if_named: set[str]
     """Name tokens for what is a name only where a text writes it as one: "rose baker"."""
+    if_only_named: set[str]
+    """Tokens of words that are names only if no text uses them as ordinary words: "baker"."""
 
     @property
     def stems(self) -> list[str]:
@@ -45,6 +47,7 @@ def find_terms(text: str, known_names: Iterable[str] = ()) -> Terms:
         telling or runs,
         [list(run) for run in rare if not STOP_WORDS.issuperset(run)][:MAX_RARE_WORDS],
         {name_token([code]) for code in codes} | _stretches(bare),
+        {run[0] for run in telling if len(run) == 1 and run not in map(list, rare)} - kinds,
     )
 
 

@@ -31,6 +31,8 @@ class ConceptFilter:
             raise BadInput("it takes words, or the ids of example pictures.")
         places = {value: method.names.find(value) for value in clause.values}
         self._method = method
+        # Doubtful pictures are worth ranking, but no reason to leave a picture out.
+        self._field = "concept" if clause.negated else "_maybe"
         self._listed = [method.names.all[n] for n in places.values() if n is not None]
         self._unlisted = [value for value, n in places.items() if n is None]
         if self._unlisted and isinstance(method, ByPaper):
@@ -51,7 +53,9 @@ class ConceptFilter:
                 for rank, (name, score) in enumerate(scores.items())
                 if rank == 0 or score >= SUGGESTED
             )
-            meaning.tags.extend(Tag(field="maybe", value=name) for name in {*self._listed, *shown})
+            meaning.tags.extend(
+                Tag(field=self._field, value=name) for name in {*self._listed, *shown}
+            )
         aims = [example.vector for example in self._examples if example.vector.values]
         if isinstance(self._method, ByVector):
             directions = self._method.aims(Names([*self._listed, *self._unlisted]))

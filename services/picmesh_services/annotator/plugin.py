@@ -52,11 +52,6 @@ class AnnotatorPlugin(Plugin):
                     kind=Field.KIND_INTERPRETED,
                     help="What the picture shows, as any word, or as the ids of example pictures",
                 ),
-                Field(
-                    name="maybe",
-                    kind=Field.KIND_TAG,
-                    help="A concept that may apply, even if it is too doubtful to suggest",
-                ),
             ],
             measure="mean average precision",
         )

@@ -68,7 +68,7 @@ class Annotator(Service):
         suggested = [(name, score) for name, score in ranked[:MOST_SUGGESTED] if score >= SUGGESTED]
         output.facts["concepts"] = [{"name": n, "score": round(score, 3)} for n, score in suggested]
         output.tags.extend(Tag(field="concept", value=name) for name, _ in suggested)
-        output.tags.extend(Tag(field="maybe", value=name) for name in annotation.concepts)
+        output.tags.extend(Tag(field="_maybe", value=name) for name in annotation.concepts)
         output.details = annotation.SerializeToString()
         return output
 

@@ -806,12 +806,15 @@ class Clause(_message.Message):
     EXAMPLES_FIELD_NUMBER: _builtins.int
     BOX_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
+    NEGATED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The free words as typed, without filters and negated words. Set in every kind of clause."""
     field: _builtins.str
     """A filter. A picture passes if any one of the values fits."""
     model: _builtins.str
     """As in Task."""
+    negated: _builtins.bool
+    """The filter is negated: whatever has the tags or lies in the ranges will be left out."""
     @_builtins.property
     def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -840,10 +843,11 @@ class Clause(_message.Message):
         examples: _abc.Iterable[Global___Subject] | None = ...,
         box: Global___Box | None = ...,
         model: _builtins.str = ...,
+        negated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "box", b"box"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "box", b"box", "examples", b"examples", "field", b"field", "irrelevant", b"irrelevant", "model", b"model", "relevant", b"relevant", "text", b"text", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "box", b"box", "examples", b"examples", "field", b"field", "irrelevant", b"irrelevant", "model", b"model", "negated", b"negated", "relevant", b"relevant", "text", b"text", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
