@@ -64,11 +64,10 @@ def race(data: Path, scratch: Path, name: str, count: int, selections: Sequence[
         if (status["images"], status["failed"]) != (count, 0):
             sys.exit(f"The run was not complete: {status}")
         rate = (count - 1) / (seconds - start_up)
-        disk = sum(path.stat().st_size for path in benches[2].folder.rglob("*") if path.is_file())
         print(
             f"  {label}: {rate:.2f}/s = {rate / pace:.2f}x; start-up {start_up:.1f} s, with which "
             f"{(reference['seconds'] + reference['startup_seconds']) / seconds:.2f}x; "
-            f"{memory:.0f} MB; {disk / count / 1e3:.0f} KB a picture on disk"
+            f"{memory:.0f} MB"
         )
         costs = {
             n: 1e3 * s["seconds"] / s["results"]

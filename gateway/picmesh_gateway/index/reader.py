@@ -48,7 +48,7 @@ class Snapshot:
         if self.edition.trained_rows:
             # Words lie far from all pictures, so their best matches are spread over the partitions.
             # Every partition is read, at one bit a dimension, and the leaders are scored exactly.
-            query = query.nprobes(4096).refine_factor(max(2, 600 // limit))
+            query = query.nprobes(4096).refine_factor(max(2, 400 // limit))
         found = _fetch(query, where, ["id", "_distance"], limit)
         return _by_id(found, pc.subtract(1, found["_distance"]))
 

@@ -103,6 +103,10 @@ class TableWriter:
                 partitions = round(math.sqrt(count) / 8)
                 config = IvfRq(distance_type="dot", num_partitions=partitions, max_iterations=10)
                 self._table.create_index("vector", config=config)
+                # Beside an indexed tag, a number without an index is fetched row by row.
+                for column in self._table.schema:
+                    if pa.types.is_float64(column.type):
+                        self._table.create_index(column.name, config=BTree())
                 self._edition = replace(self._edition, trained_rows=count)
         self.commits = 0
 

@@ -14,6 +14,7 @@ BM25_WEIGHT = 0.0025
 WHOLE_QUERY_BONUS = 0.04
 NAME_BONUS = 0.4
 GOOD_WITHOUT_VECTORS = 0.1
+LIFT = 0.002  # the room, just above `good`, in which matches that only texts make good are ordered
 
 
 class Scored(NamedTuple):
@@ -63,6 +64,6 @@ def fuse(
     for image_id, similarity in similarities.items():
         score = (similarity or 0) + bonuses.get(image_id, 0)
         if image_id in whole:
-            score = max(score, good + (1 + score) / 1000)
+            score = max(score, good + LIFT * (1 + score) / 2)
         ranked.append(Scored(image_id, score, similarity, score < good))
     return sorted(ranked, key=lambda scored: (-scored.score, scored.id))

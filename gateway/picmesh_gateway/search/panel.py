@@ -9,6 +9,8 @@ from picmesh.v1.service_pb2 import Clause, Description, Interpretation, Shortlis
 from picmesh_gateway.catalog.services import Known, Registry, State
 from picmesh_gateway.transport.interface import Caller, Method
 
+MAX_REMEMBERED = 2000
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -31,6 +33,8 @@ class Reading:
 class Panel:
     registry: Registry
     caller: Caller
+    remembered: dict[tuple[str, ...], Interpretation]
+    """What recent queries' words meant. It outlives the panel."""
     missing: dict[str, str] = field(default_factory=dict)
     """The reason, for each service that should have helped and could not."""
 
@@ -40,7 +44,15 @@ class Panel:
 
     def interpret(self, service: Known, clause: Clause) -> Reading | None:
         clause.model = service.model
-        meaning = self._call(service, "interpret", clause)
+        # Pages, counts and rounds of marks all repeat a query's words, and encoding them is slow.
+        key = service.description.name, service.description.version, clause.model, clause.text
+        is_words = clause == Clause(text=clause.text, model=clause.model)
+        if not (is_words and (meaning := self.remembered.get(key))):
+            meaning = self._call(service, "interpret", clause)
+            if is_words and meaning is not None:
+                if len(self.remembered) >= MAX_REMEMBERED:
+                    self.remembered.clear()
+                self.remembered[key] = meaning
         return None if meaning is None else Reading(service, clause, meaning)
 
     def rescore(self, reading: Reading, shortlist: Shortlist) -> list[float] | None:

@@ -1,5 +1,6 @@
 """Gathering the candidates for a query, each with both its scores."""
 
+import heapq
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from picmesh_gateway.index import rows, sql
 from picmesh_gateway.index.reader import Snapshot
 from picmesh_gateway.index.sql import Condition
 from picmesh_gateway.search.filters import holding, range_condition
-from picmesh_gateway.search.fusion import Scored, TextEvidence, fuse
+from picmesh_gateway.search.fusion import LIFT, Scored, TextEvidence, fuse
 from picmesh_gateway.search.intent import Intent
 from picmesh_gateway.search.terms import INDEFINITE
 
@@ -27,7 +28,8 @@ class Ranker:
     def top(self, depth: int) -> list[Scored]:
         """The best pictures. Their order does not depend on `depth`, so pages fit together."""
         vector = self.intent.vector
-        fetched = depth + 50  # for ties at the cut, and a higher bar below
+        # More than asked for: for ties at the cut, and for a lower ceiling below.
+        fetched = depth + (400 if self._bonuses else 50)
         seen = {} if vector is None else self.index.nearest(vector, self.where, fetched)
         is_cut, ceiling = len(seen) == fetched, min(seen.values(), default=0)
         bonuses = dict(self._bonuses)
@@ -41,12 +43,14 @@ class Ranker:
             # Any other picture's cosine is at most `ceiling`. Only those that their texts could
             # then lift into the list need theirs looked up.
             bar = self._fuse(seen, bonuses)[depth - 1].score
-            hopes = self._fuse(dict.fromkeys(bonuses.keys() - seen.keys(), ceiling), bonuses)
-            seen |= self.index.similarities(vector, [h.id for h in hopes if h.score >= bar])
+            hopes = {image_id for image_id, bonus in bonuses.items() if ceiling + bonus >= bar}
+            if bar < self.intent.good + LIFT:
+                hopes.update(self._evidence.whole)
+            seen |= self.index.similarities(vector, hopes - seen.keys())
         return self._fuse(dict.fromkeys(self._wordy) | seen, bonuses)[:depth]
 
     def best_by_words(self, depth: int) -> list[str]:
-        return sorted(self._bonuses, key=lambda image_id: -self._bonuses[image_id])[:depth]
+        return heapq.nlargest(depth, self._bonuses, key=self._bonuses.__getitem__)
 
     def word_weights(self) -> dict[str, float]:
         """For each picture whose texts hold any of the words, their summed weight there."""

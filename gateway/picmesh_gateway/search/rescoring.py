@@ -74,8 +74,11 @@ def _shortlist(ranker: Ranker, readings: Sequence[Reading]) -> list[str]:
         ids += index.nearest(aim, ranker.where, share)
     if not (leads or aims):
         ids = sorted_page(index, ranker.where, NEWEST_FIRST, 0, share)
-    if marked := [s.id for r in readings for s in (*r.clause.relevant, *r.clause.irrelevant)]:
-        ids += index.columns(sql.all_of([ranker.where, sql.among(marked)]), "id")["id"].to_pylist()
+    marked = [s.id for r in readings for s in (*r.clause.relevant, *r.clause.irrelevant)]
+    if marked and ranker.where:
+        passing = index.columns(sql.all_of([ranker.where, sql.among(marked)]), "id")
+        marked = passing["id"].to_pylist()
+    ids += marked
     return list(dict.fromkeys(ids))
 
 

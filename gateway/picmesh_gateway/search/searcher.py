@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from picmesh.errors import Unavailable
+from picmesh.v1.service_pb2 import Interpretation
 from picmesh_gateway.catalog import copies, images, notes, records, services, sources
 from picmesh_gateway.index.reader import IndexReader, Snapshot
 from picmesh_gateway.index.scope import Scope
@@ -38,6 +39,7 @@ class Searcher:
     def __init__(self, library: Library, caller: Caller) -> None:
         self._catalog = library.catalog
         self._caller = caller
+        self._meanings: dict[tuple[str, ...], Interpretation] = {}
         self._reader = IndexReader(connect(library.settings))
 
     def search(
@@ -87,7 +89,7 @@ class Searcher:
         if edition is None:
             raise NotIndexed("The search index is being made. Try again in a moment.")
         try:
-            yield self._reader.open(edition), Panel(registry, self._caller)
+            yield self._reader.open(edition), Panel(registry, self._caller, self._meanings)
         except IndexUnreadable as error:
             self._reader.open.cache_clear()
             with self._catalog.write() as connection:
