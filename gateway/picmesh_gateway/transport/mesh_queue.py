@@ -111,12 +111,16 @@ class MeshQueue:
         self._prepared_for, self._complaint = 0, str(error)
 
     def _running_dry(self) -> bool:
-        """Whether the service of the latest result has delivered half of what it was given."""
+        """Whether all is delivered, or the latest result's service is half through a full window.
+
+        A quick service that is fed by a slow one is always dry, and no reason to commit early.
+        """
         if not self._results:
             return False
         service = self._results[-1].service
         delivered = sum(result.service == service for result in self._results)
-        return 2 * delivered >= len(self._sent.get(service, ()))
+        half_through = 2 * delivered >= max(len(self._sent.get(service, ())), TASKS_PER_REPLICA)
+        return half_through or len(self._results) >= sum(map(len, self._sent.values()))
 
     async def _maintain(self, services: Sequence[str]) -> None:
         jetstream = self._bus.client.jetstream()
