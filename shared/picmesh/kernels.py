@@ -8,7 +8,8 @@ Floats = NDArray[np.floating]
 
 def similarity(rows: Floats, columns: Floats, sharpness: float) -> Floats:
     """The Gaussian kernel between two sets of unit vectors, shape (rows, columns)."""
-    return np.exp(sharpness * (rows @ columns.T - 1))
+    kernel: Floats = np.exp(sharpness * (rows @ columns.T - 1))
+    return kernel
 
 
 def centred(vectors: Floats, centre: Floats) -> Floats:

@@ -137,3 +137,26 @@ def test_the_folder_is_watched(servers, folder):
 
 def test_the_command_prints_what_the_api_gives(server):
     assert server.command.json("search", "cat", "-in:space") == server.search("cat -in:space")
+
+
+def test_services_have_the_same_say_in_a_query_on_both(servers):
+    cat, *_, last = (hit["id"] for hit in servers["local"].search("cat")["hits"])
+    requests = [
+        {"q": "has:cat@large"},
+        {"q": "concept:espresso"},
+        {"q": f"like:{cat}@0.2,0.2,0.5,0.5"},
+        {"q": "", "relevant": [cat], "irrelevant": [last]},
+    ]
+    for request in requests:
+        local, mesh = (s.post("/api/v1/search", json=request).json() for s in servers.values())
+        assert local["hits"], request
+        assert mesh == local
+
+
+def test_teaching_reaches_the_services(server, folder):
+    """Last, because it changes the records."""
+    table = "file,labels\n" + "".join(f"{n},{'orbit' if 'space' in n else 'home'}\n" for n in FILES)
+    server.command.run("teach", "feedback", put(folder.parent / "labels.csv", table))
+    assert server.post("/api/v1/teach/feedback").json()["examples"] == len(FILES)
+    server.settle(len(FILES))
+    assert sorted(names(server.search("category:orbit"))) == ["IMG_0002.jpg", "IMG_0003.png"]

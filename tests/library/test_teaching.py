@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.rig import servers
 from benchmarks.rig.probes import install_plugins
 from picmesh.errors import BadInput
 from picmesh.locations import locate
@@ -24,12 +25,23 @@ WIDTHS = [*range(40, 46), *range(200, 206)]
 
 
 @pytest.fixture
-def school(tmp_path, monkeypatch):
+def catalog_url(request):
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield None
+        return
+    with servers.postgres() as server:
+        yield server.new_database()
+
+
+@pytest.fixture
+def school(tmp_path, monkeypatch, catalog_url):
     install_plugins(tmp_path / "site", pupil="tests.plugins:Pupil")
     monkeypatch.syspath_prepend(tmp_path / "site")
     for width in WIDTHS:
         put(tmp_path / "in" / f"{width}.jpg", picture(width, (width, 50)))
-    with closing(InProcess(tmp_path / "library", ["decoder", "pupil"], workers=1)) as local:
+    with closing(
+        InProcess(tmp_path / "library", ["decoder", "pupil"], workers=1, catalog_url=catalog_url)
+    ) as local:
         local.index(tmp_path / "in")
         yield local
 
@@ -46,6 +58,7 @@ def teach(local, table, small="narrow", large="wide"):
     return taught
 
 
+@pytest.mark.parametrize("catalog_url", ["sqlite", "postgresql"], indirect=True)
 def test_teaching_updates_the_library_and_reruns_nothing_else(school, tmp_path):
     assert school.found("shape:wide") == []
     taught = teach(school, tmp_path / "t.csv")

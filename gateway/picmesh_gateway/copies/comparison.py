@@ -16,6 +16,7 @@ from picmesh_gateway.transport.worker import SPAWNING
 
 with SPAWNING:  # while it loads, its own folder is on the path, where `typing` is a package
     import cv2
+    from cv2.typing import MatLike
 
 DETAIL = 224  # pixels along the longer side, at which the two are compared
 MAX_MISMATCH = 0.2
@@ -64,7 +65,7 @@ def difference(first: Pixels, second: Pixels, window: Window) -> tuple[float, fl
 
 def _align(moving: Pixels, fixed: Pixels, warp: Pixels) -> Pixels:
     """Refine `warp` by enhanced correlation (Evangelidis and Psarakis, 2008), coarse to fine."""
-    levels = [(moving, fixed)]
+    levels: list[tuple[MatLike, MatLike]] = [(moving, fixed)]
     while min(*levels[-1][0].shape, *levels[-1][1].shape) >= 48 and len(levels) < 3:
         levels.append((cv2.pyrDown(levels[-1][0]), cv2.pyrDown(levels[-1][1])))
     enough = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-3)
@@ -93,7 +94,7 @@ def _worst_patch(moving: Pixels, fixed: Pixels, warp: Pixels) -> tuple[float, fl
     one, other = (cv2.GaussianBlur(each, (0, 0), 1.0)[rim:-rim, rim:-rim] for each in (laid, fixed))
     patch = max(6, min(height, width) // 12)
 
-    def local_mean(values: Pixels) -> Pixels:
+    def local_mean(values: MatLike) -> Pixels:
         rows, columns = values.shape[0] // patch, values.shape[1] // patch
         cut = values[: rows * patch, : columns * patch]
         return np.asarray(
@@ -104,7 +105,7 @@ def _worst_patch(moving: Pixels, fixed: Pixels, warp: Pixels) -> tuple[float, fl
     mean_gap = local_mean(gap)
     if np.isfinite(mean_gap).mean() < 0.5:
         return np.inf, np.inf
-    energy = sum(local_mean(y * y) - local_mean(y) ** 2 for y in (one[..., 0], other[..., 0]))
+    energy = np.add(*(local_mean(y * y) - local_mean(y) ** 2 for y in (one[..., 0], other[..., 0])))
     # A little of the mean's shift counts too, or a plain patch could be any shade.
     unexplained = local_mean(gap[..., 0] ** 2) - 0.95 * mean_gap[..., 0] ** 2
     mismatch = unexplained / (energy + 2 * _NOISE)

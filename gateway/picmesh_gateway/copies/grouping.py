@@ -62,7 +62,8 @@ class Grouper:
         with self._catalog.read() as connection:
             others = copies.standing(connection, [each.image_id for each in resemblances[:30]])
         joined = dict(pairs)  # in this batch, and so not yet in the catalog
-        found, tried = [], set()
+        found: list[tuple[str, str]] = []
+        tried: set[str] = set()
         for each in (each for each in resemblances if each.image_id in others.keys() - {record.id}):
             preview, best = others[each.image_id]
             group = joined.get(each.image_id, best or each.image_id)
