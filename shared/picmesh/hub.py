@@ -2,7 +2,8 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,11 @@ from typing import Any
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 from tqdm import tqdm
 
+from picmesh.cache import Report
 from picmesh.errors import Unavailable
 
-Report = Callable[[str], None]
+# Its own lock is a semaphore between processes, which a worker that is killed would leak.
+tqdm.set_lock(threading.RLock())
 
 
 @dataclass(frozen=True)

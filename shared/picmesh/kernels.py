@@ -15,7 +15,9 @@ def similarity(rows: Floats, columns: Floats, sharpness: float) -> Floats:
 def centred(vectors: Floats, centre: Floats) -> Floats:
     """Unit vectors from `centre`. An encoder's vectors all lie in a narrow cone; these do not."""
     offsets = vectors - centre
-    return offsets / np.maximum(np.sqrt((offsets**2).sum(axis=-1, keepdims=True)), 1e-6)
+    lengths: Floats = np.sqrt((offsets**2).sum(axis=-1, keepdims=True))
+    units: Floats = offsets / lengths.clip(1e-6)
+    return units
 
 
 def probability(log_odds: Floats) -> Floats:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from picmesh.hub import Published, Report
+from picmesh.cache import Report
+from picmesh.hub import Published
 from picmesh_services.embedder import recipes
 from picmesh_services.embedder.graph import Graph
 from picmesh_services.embedder.model import (

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from picmesh.cache import built_once
+from picmesh.cache import Report, built_once
 from picmesh.errors import Unavailable
 from picmesh.inference import CPU
 from picmesh.plugin import Context
@@ -31,7 +31,7 @@ def prepare(precision: Precision, context: Context) -> Path:
     name = f"{SHA256[WEIGHTS][:12]}-{precision}-{REVISIONS[precision]}.{LAYOUT}"
     folder = context.cache / "embedder" / name
     try:
-        return built_once(folder, partial(_build, precision, context))
+        return built_once(folder, partial(_build, precision, context), context.report)
     except OSError as error:
         raise Unavailable(
             f"Cannot prepare the encoder in {folder.parent}, which must be writable and have "
@@ -39,11 +39,11 @@ def prepare(precision: Precision, context: Context) -> Path:
         ) from error
 
 
-def _build(precision: Precision, context: Context, folder: Path) -> None:
+def _build(precision: Precision, context: Context, folder: Path, report: Report) -> None:
     # Imported here because onnx and the hub's client would slow down every later start.
     from picmesh_services.embedder.build import build
 
-    build(folder, precision, context.models, context.report)
+    build(folder, precision, context.models, report)
 
 
 def squash(picture: Image.Image) -> NDArray[np.uint8]:

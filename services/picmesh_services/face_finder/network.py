@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from picmesh.cache import built_once
+from picmesh.cache import Report, built_once
 from picmesh.errors import Unavailable
 from picmesh.inference import open_session
 from picmesh.plugin import Context
@@ -22,7 +22,9 @@ _PATIENCE = 5  # seconds. Pictures are indexed without faces rather than kept wa
 
 
 def open_network(context: Context) -> Network:
-    folder = built_once(context.cache / f"yunet-{SHA256[:12]}", partial(_build, context))
+    folder = built_once(
+        context.cache / f"yunet-{SHA256[:12]}", partial(_build, context), context.report
+    )
     session = open_session(folder / FILE, context.threads)
 
     def network(values: NDArray[np.float32]) -> Mapping[str, NDArray[np.float32]]:
@@ -31,7 +33,7 @@ def open_network(context: Context) -> Network:
     return network
 
 
-def _build(context: Context, folder: Path) -> None:
+def _build(context: Context, folder: Path, report: Report) -> None:
     """The published graph is declared for 640 by 640 pixels, but its layers take any size."""
     # Only the first start on a machine needs these.
     import onnx
@@ -40,7 +42,7 @@ def _build(context: Context, folder: Path) -> None:
 
     published = Published(REPOSITORY, {FILE: SHA256}, patience=_PATIENCE)
     try:
-        model = onnx.load(published.fetch(FILE, context.models, context.report))
+        model = onnx.load(published.fetch(FILE, context.models, report))
     except Unavailable as error:
         raise Unavailable(
             f"Faces are not found until YuNet is here. {error} "
