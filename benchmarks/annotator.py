@@ -3,7 +3,6 @@
 Every figure is on the `test` split, over the concepts that both splits have.
 """
 
-import resource
 import time
 from argparse import Namespace
 from collections.abc import Sequence
@@ -106,11 +105,11 @@ def through_the_product(options: Namespace, name: str, data: Labelled) -> None:
     )
     bench.index(root / "images", "--captions", captions)
     _say_searched(f"{name}, untaught", data.truth, searched(bench, data))
-    before = _children_seconds()
+    started = time.perf_counter()
     taught = bench.report("teach", "annotator", lesson)
     print(
         f"{name}, teach from {taught['examples']:,} pictures: {taught['fit_seconds']} s to fit; "
-        f"{_children_seconds() - before:.1f} s of CPU with start-up and the library's update"
+        f"{time.perf_counter() - started:.1f} s with start-up and the library's update"
     )
     _say_searched(f"{name}, taught", data.truth, searched(bench, data))
 
@@ -206,11 +205,6 @@ def _say_searched(title: str, truth: NDArray[np.bool_], scores: Floats) -> None:
 
 def _write(table: Path, heading: str, rows: Sequence[Sequence[object]]) -> None:
     table.write_text("\n".join([heading, *("\t".join(map(str, row)) for row in rows)]), "utf-8")
-
-
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":
