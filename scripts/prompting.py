@@ -8,13 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Bench, embedded, read_rows
-from picmesh.plugin import Context
+from benchmarks.in_process import context
 from picmesh.prompted import Floats
-from picmesh.settings import load_settings
-from picmesh.text_vectors import TextVectors
 from picmesh.vectors import unpack
 from picmesh_gateway.catalog.records import Record
-from picmesh_services.embedder.plugin import EmbedderPlugin
 
 SHARPNESS = 100
 """Turns a cosine into a logit. At 50, a vague prompt's class takes many pictures from the rest."""
@@ -22,11 +19,8 @@ SHARPNESS = 100
 
 def embed_prompts(prompts: Mapping[str, Sequence[Sequence[str]]]) -> dict[str, Floats]:
     """Unit vectors by class. A prompt is given in several wordings, whose vectors are averaged."""
-    settings, plugin = load_settings(None), EmbedderPlugin()
-    context = Context(settings.cache, settings.models, 1, frozenset({"interpret"}), print)
-    embed = TextVectors(settings.cache, plugin.describe, lambda _: plugin.load(context).interpret)
     texts = sorted({text for rows in prompts.values() for wordings in rows for text in wordings})
-    vectors = dict(zip(texts, map(unpack, embed(texts)), strict=True))
+    vectors = dict(zip(texts, map(unpack, context().embed_text(texts)), strict=True))
     sums = {
         name: np.array([np.sum([vectors[text] for text in wordings], axis=0) for wordings in rows])
         for name, rows in prompts.items()

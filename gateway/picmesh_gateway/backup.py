@@ -24,6 +24,7 @@ from picmesh.settings import Settings
 from picmesh_gateway.catalog import schema
 from picmesh_gateway.catalog.database import CATALOG_FILE, batches
 from picmesh_gateway.catalog.locks import Held
+from picmesh_gateway.destinations import require_unused
 from picmesh_gateway.library import Library
 
 COPIERS = 8  # threads, because each request to S3 is mostly waiting
@@ -37,8 +38,7 @@ _TABLES = [t for t in schema.metadata.sorted_tables if t not in (schema.notes, s
 
 def back_up(library: Library, folder: Path, on_progress: Progress) -> None:
     """`folder` appears only once it is complete."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BadInput(f"{folder} is in the way. Name a new or empty folder for the backup.")
+    require_unused(folder, "the backup")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
         with Library(_in_folder(library.settings, Path(scratch, "library"))) as copy:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from picmesh.errors import BadInput
 from picmesh.locations import address_of, parent, within
 from picmesh_gateway.catalog import records, sources
 from picmesh_gateway.catalog.records import Record
+from picmesh_gateway.destinations import require_unused
 from picmesh_gateway.library import Library
 
 _PACKET = """\
@@ -36,8 +36,7 @@ def write_sidecars(library: Library, ids: Sequence[str], field: str, folder: Pat
 
     `folder` mirrors the sources' own folders, and must be new, so nothing is ever overwritten.
     """
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BadInput(f"{folder} is in the way. Name a new or empty folder for the sidecars.")
+    require_unused(folder, "the sidecars")
     written = 0
     with library.catalog.read() as connection:
         roots = list(sources.load(connection))

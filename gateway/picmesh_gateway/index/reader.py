@@ -44,21 +44,21 @@ class Snapshot:
         self, vector: NDArray[np.float32], where: Condition, limit: int
     ) -> dict[str, float]:
         """The largest dot products with `vector`, by id."""
-        query = self._table.search(vector, vector_column_name="vector").distance_type("dot")
+        query = self._near(vector)
         if self.edition.trained_rows:
             # Words lie far from all pictures, so their best matches are spread over the partitions.
             # Every partition is read, at one bit a dimension, and the leaders are scored exactly.
             query = query.nprobes(4096).refine_factor(max(2, 400 // limit))
-        found = _fetch(query, where, ["id", "_distance"], limit)
-        return _by_id(found, pc.subtract(1, found["_distance"]))
+        return _dot_products(query, where, limit)
 
     def similarities(self, vector: NDArray[np.float32], ids: Collection[str]) -> dict[str, float]:
         """The dot product with `vector` of each of `ids` that has a vector."""
         if not ids:
             return {}
-        query = self._table.search(vector, vector_column_name="vector").distance_type("dot")
-        found = _fetch(query.bypass_vector_index(), sql.among(ids), ["id", "_distance"], len(ids))
-        return _by_id(found, pc.subtract(1, found["_distance"]))
+        return _dot_products(self._near(vector).bypass_vector_index(), sql.among(ids), len(ids))
+
+    def _near(self, vector: NDArray[np.float32]) -> Any:
+        return self._table.search(vector, vector_column_name="vector").distance_type("dot")
 
     def bm25(
         self, stems: Sequence[str], where: Condition, *, every: bool = False
@@ -141,6 +141,12 @@ class Snapshot:
 def _fetch(query: Any, where: Condition, columns: list[str], limit: int | None) -> pa.Table:
     with index_errors():
         return (query.where(where) if where else query).select(columns).limit(limit).to_arrow()
+
+
+def _dot_products(query: Any, where: Condition, limit: int) -> dict[str, float]:
+    """LanceDB's "dot" distance is one minus the product."""
+    found = _fetch(query, where, ["id", "_distance"], limit)
+    return _by_id(found, pc.subtract(1, found["_distance"]))
 
 
 def _by_id(table: pa.Table, values: pa.ChunkedArray) -> dict[str, float]:
