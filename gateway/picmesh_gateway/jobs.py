@@ -37,15 +37,11 @@ def _combining(library: Library, still_locked: Check) -> Steps:
 
 
 def _indexing(library: Library, still_locked: Check) -> Steps:
-    from picmesh_gateway.index.indexer import Indexer  # LanceDB takes seconds to import
+    from picmesh_gateway.index.indexer import Indexer  # while the workers start
 
     indexer = Indexer(library, still_locked)
-    try:
-        while True:
-            yield 0 if indexer.step() else 0.2
-    except GeneratorExit:
-        indexer.upkeep()
-        raise
+    while True:
+        yield 0 if indexer.step() else 0.2
 
 
 def _watching(library: Library, still_locked: Check) -> Steps:
@@ -141,7 +137,7 @@ def running(library: Library, jobs: Iterable[Job], *, serving: bool = False) -> 
         for thread in threads:
             thread.stopping.set()
         # A server must stop promptly, and whatever it is in the middle of can be cut off without
-        # harm. A command that has done its work lets the indexer finish its upkeep.
+        # harm. A command that has done its work lets each job finish its step.
         deadline = time.monotonic() + (STOP_SECONDS if hurried else 3600)
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))

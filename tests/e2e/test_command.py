@@ -119,4 +119,4 @@ def test_help_imports_nothing_heavy():
     code = "import sys, picmesh_gateway.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "typer" in loaded
-    assert not {"numpy", "pydantic", "sqlalchemy", "lancedb", "rich", "grpc"}.intersection(loaded)
+    assert not {"numpy", "pydantic", "sqlalchemy", "pyarrow", "rich", "grpc"}.intersection(loaded)

@@ -20,7 +20,7 @@ from picmesh_gateway.catalog import notes, schema
 from picmesh_gateway.cli.waiting import repair_index
 from picmesh_gateway.combiner.sweeping import sweep
 from picmesh_gateway.describing import find_image
-from picmesh_gateway.index.store import IndexUnreadable
+from picmesh_gateway.index.files import IndexUnreadable
 from picmesh_gateway.ingest.pushing import apply_change
 from picmesh_gateway.library import Library
 from tests.support import Command, InProcess, picture, put
@@ -61,14 +61,16 @@ def test_a_damaged_catalog_is_reported_and_not_replaced(tmp_path):
     assert catalog.read_text() == "x" * 5000
 
 
-@pytest.mark.parametrize("damaged", ["data/*", "_indices/*/*", "_versions/*", "everything"])
+@pytest.mark.parametrize("damaged", ["*.arrow", "*.vectors", "everything"])
 def test_a_damaged_index_is_rebuilt_from_the_catalog(filled, damaged):
     folder = filled.library.settings.library
     before = filled.search("harbour type:jpeg")
     if damaged == "everything":
         shutil.rmtree(folder / "index")
-    for file in folder.glob(f"index/*/{damaged}"):
-        file.write_bytes(b"rubbish" * 20)
+    for file in folder.glob(f"index/{damaged}"):
+        content = bytearray(file.read_bytes())
+        content[len(content) // 2] ^= 1
+        file.write_bytes(content)
 
     with closing(InProcess(folder)) as fresh:
         with pytest.raises(IndexUnreadable):
@@ -78,15 +80,29 @@ def test_a_damaged_index_is_rebuilt_from_the_catalog(filled, damaged):
         assert fresh.status().services["decoder"].results == 3
 
 
-def test_rebuild_replaces_the_table_and_leaves_no_other(filled):
-    tables = filled.library.settings.library / "index"
-    (old,) = tables.glob("pictures-*")
+def test_rebuild_replaces_the_index_s_files_and_no_others(filled):
+    folder = filled.library.settings.library / "index"
+    old = set(folder.iterdir())
+    mine = put(folder / "notes.txt", "mine")
     with filled.library.catalog.write() as connection:
-        notes.put(connection, "rebuild", old.stem)
+        notes.put(connection, "rebuild", notes.get(connection, "index")["table"])
     repair_index(filled.library)
-    (new,) = tables.glob("pictures-*")
-    assert new != old
+    assert old.isdisjoint(folder.iterdir())
+    assert mine.exists()
     assert len(filled.found("harbour")) == 3
+
+
+def test_repeated_edits_leave_the_index_as_large_as_it_was(filled):
+    def size():
+        return sum(f.stat().st_size for f in (filled.library.settings.library / "index").iterdir())
+
+    image_id, sizes = filled.search()["hits"][0]["id"], set()
+    for caption in ("aa", "bb", "cc", "dd"):
+        curation.edit(filled.library, image_id, {"caption": [caption]})
+        filled.index()
+        sizes.add(size())
+    assert len(sizes) == 1
+    assert [len(filled.found(word)) for word in ("cc", "dd")] == [0, 1]
 
 
 def test_a_removed_upload_is_deleted_unless_another_key_names_it(local):

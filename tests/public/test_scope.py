@@ -20,7 +20,7 @@ def public_stems(*hidden):
     row = make_row(SCOPE.narrow(record), (), Layout(0, "", 1))
     assert not any(word in str(row).lower() for word in ("oslo", "press", "jpg"))
     assert len(record.results["parser"].output.terms) == len(terms)
-    return set(row["stems"].split()) - {"|"}
+    return set(row.stems) - {"|"}
 
 
 def test_implied_words_are_kept_only_if_they_cannot_come_from_hidden_ones():

@@ -8,9 +8,9 @@ import pytest
 from benchmarks.rig.probes import install_plugins
 from picmesh.v1.service_pb2 import Boost, Range
 from picmesh_gateway.catalog import records
-from picmesh_gateway.index import sql
+from picmesh_gateway.index.edition import read_edition
+from picmesh_gateway.index.files import Files
 from picmesh_gateway.index.reader import IndexReader
-from picmesh_gateway.index.store import connect, read_edition
 from picmesh_gateway.search.intent import Intent
 from picmesh_gateway.search.ranking import Ranker
 from picmesh_gateway.search.terms import find_terms
@@ -110,10 +110,10 @@ def shapes(tmp_path_factory):
 @pytest.mark.parametrize("words", ["", "barn", "red barn fog"])
 def test_a_short_list_is_the_start_of_the_whole_list(shapes, words, boosts):
     with shapes.library.catalog.read() as connection:
-        index = IndexReader(connect(shapes.library.settings)).open(read_edition(connection))
+        index = IndexReader(Files(shapes.library.settings)).open(read_edition(connection))
         wide = {record.id for record in records.every(connection) if record.picture.width > 50}
     intent = Intent(find_terms(words), np.array([0.3, 0.1], np.float32), 0.3, boosts)
-    ranker = Ranker(index, intent, sql.compare("number_width", ">", 50))
+    ranker = Ranker(index, intent, index.alive & index.passing("number_width", lambda w: w > 50))
     whole = ranker.top(1000)
     assert {scored.id for scored in whole} == wide
     for depth in (1, 20, 100):

@@ -10,8 +10,8 @@ from picmesh.errors import BadInput, TooLarge
 from picmesh.locations import address_of, child
 from picmesh.words import tokens
 from picmesh_gateway.index.names import names_in
+from picmesh_gateway.ranges import number_span, parse_range
 from picmesh_gateway.search.query import Filter, Query, Words, parse
-from picmesh_gateway.search.ranges import number_span, parse_range
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,12 @@ class Record:
         return next((vector for vector in vectors if vector.values and vector.space == space), None)
 
     @property
+    def describers(self) -> list[str]:
+        """The services that gave its size or any words."""
+        outputs = ((name, stored.output) for name, stored in self.results.items())
+        return [name for name, o in outputs if o.HasField("picture") or o.texts or o.terms]
+
+    @property
     def searchable(self) -> bool:
         return bool(self.preview and self.occurrences)
 
@@ -110,8 +116,13 @@ class Record:
         return next(iter(self.values(field)), None)
 
 
-def load(connection: Connection, ids: Collection[str]) -> dict[str, Record]:
-    """The records of those of `ids` that exist. Pass at most a few thousand."""
+def load(
+    connection: Connection, ids: Collection[str], services: Collection[str] | None = None
+) -> dict[str, Record]:
+    """The records of those of `ids` that exist. Pass at most a few thousand.
+
+    Given `services`, they hold only those services' results.
+    """
     records: dict[str, Record] = {}
     by_file = defaultdict(list)
     for row in connection.execute(select(images).where(images.c.id.in_(ids))):
@@ -140,6 +151,8 @@ def load(connection: Connection, ids: Collection[str]) -> dict[str, Record]:
 
     found = list(records)
     by_service = select(results).order_by(results.c.service)
+    if services is not None:
+        by_service = by_service.where(results.c.service.in_(services))
     for row in connection.execute(by_service.where(results.c.image_id.in_(found))):
         stored = Stored(row.key, row.version, row.digest, Output.FromString(row.output))
         records[row.image_id].results[row.service] = stored

@@ -1,6 +1,6 @@
 """The `picmesh` command.
 
-`--help` must be quick and `search` nearly so, while LanceDB alone takes seconds to import. So in
+`--help` must be quick and `search` nearly so, while the gateway takes a second to import. So in
 this package, each command imports what it needs when it runs.
 """
 
@@ -63,7 +63,6 @@ def main() -> None:
     # Parallel work is spread over processes and tasks. Libraries' idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-    os.environ.setdefault("LANCEDB_LOG", "off")  # what matters arrives as an exception
     try:
         app(prog_name="picmesh")
     except (PicmeshError, OSError) as error:

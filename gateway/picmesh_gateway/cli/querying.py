@@ -165,10 +165,10 @@ def _ask(library: "Library", question: Callable[["Searcher"], T]) -> T:
     """Put `question` to the library itself, mending the index first if it turns out damaged."""
     from picmesh_gateway.transport.choice import open_caller
 
-    # The model loads in another process while this one imports LanceDB.
+    # The model loads in another process while this one opens the index.
     with closing(open_caller(library.settings, report=note)) as caller:
         from picmesh_gateway.cli.waiting import repair_index
-        from picmesh_gateway.index.store import IndexUnreadable
+        from picmesh_gateway.index.files import IndexUnreadable
         from picmesh_gateway.search.searcher import Searcher
 
         try:

@@ -1,7 +1,6 @@
 """The indexer: the index's single writer. It follows the catalog, and starts over if it must."""
 
 import logging
-import math
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,39 +13,31 @@ from picmesh_gateway.catalog.locks import Check
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.schema import Stage
 from picmesh_gateway.copies.grouping import Grouper
-from picmesh_gateway.index.reader import IndexReader
+from picmesh_gateway.index.edition import Edition, read_edition, read_offer, write_edition
+from picmesh_gateway.index.files import Files, IndexUnreadable
+from picmesh_gateway.index.reader import verify
 from picmesh_gateway.index.rows import Layout, number_fields
 from picmesh_gateway.index.scope import Scope
-from picmesh_gateway.index.store import (
-    Edition,
-    IndexUnreadable,
-    connect,
-    read_edition,
-    read_offer,
-    write_edition,
-)
-from picmesh_gateway.index.writer import KEEP_OLD_VERSIONS, TableWriter
+from picmesh_gateway.index.writer import TableWriter
 from picmesh_gateway.library import Library
 
 log = logging.getLogger(__name__)
 
 BATCH = 1000
-COMMITS_BEFORE_UPKEEP = 32
-QUIET_SECONDS = 5
 LONGEST_REST = 3  # seconds
 TIME_SHARE = 0.02  # of one core, while services still need the processor
 
 
 class Indexer:
+    """After an error it must be replaced: it may be ahead of the catalog."""
+
     def __init__(self, library: Library, still_locked: Check) -> None:
         self._catalog = library.catalog
-        self._settings = library.settings
-        self._database = connect(library.settings)
+        self._files = Files(library.settings)
         self._still_locked = still_locked
         self._grouper = Grouper(library)
         self._writer: TableWriter | None = None
         self._rest_until = 0.0
-        self._upkeep_at = math.inf
 
     def step(self) -> bool:
         """Write what has changed. Returns whether more is waiting."""
@@ -61,21 +52,7 @@ class Indexer:
             now = time.monotonic()
             rest = min((now - started) / TIME_SHARE, LONGEST_REST) if len(changed) < BATCH else 0
             self._rest_until = now + rest
-            self._upkeep_at = now + QUIET_SECONDS
-        if writer.commits >= COMMITS_BEFORE_UPKEEP or time.monotonic() >= self._upkeep_at:
-            self.upkeep()
         return len(changed) == BATCH
-
-    def upkeep(self) -> None:
-        if (writer := self._writer) is None or self._upkeep_at == math.inf:
-            return
-        # Once more a little later, to prune the versions that this round must still keep.
-        later = time.monotonic() + KEEP_OLD_VERSIONS.total_seconds() + 5
-        self._upkeep_at = later if writer.commits else math.inf
-        with self._writing():
-            writer.upkeep()
-        with self._catalog.write() as connection:
-            write_edition(connection, writer.edition)
 
     def _open(self) -> TableWriter:
         with self._catalog.read() as connection:
@@ -83,7 +60,7 @@ class Indexer:
             edition, offer = read_edition(connection), read_offer(connection)
             condemned = notes.get(connection, "rebuild")
             suspect = notes.get(connection, "verify")
-        layout, numbers = Layout.for_services(registry), number_fields(registry)
+        layout = Layout.for_services(registry)
         if (
             not edition
             or (edition.layout, edition.offer) != (layout, offer)
@@ -92,81 +69,69 @@ class Indexer:
             self._writer = None
         elif self._writer is None or suspect:
             self._writer = self._reopen(edition, thoroughly=bool(suspect))
-        self._writer = self._writer or self._rebuild(layout, numbers, offer)
-        self._writer.add_numbers(numbers)
+        self._writer = self._writer or self._rebuild(layout, offer, edition)
+        self._writer.name_numbers(number_fields(registry))
         if suspect or self._writer.edition != edition:
-            with self._catalog.write() as connection:
-                write_edition(connection, self._writer.edition)
+            with self._committing(self._writer) as connection:
                 notes.put(connection, "verify", False)
+                notes.put(connection, "rebuilt", None)
         return self._writer
 
     def _reopen(self, edition: Edition, *, thoroughly: bool) -> TableWriter | None:
         """The table that the catalog names, if it is sound."""
         try:
-            self._database = connect(self._settings)  # without what has been cached
-            writer = TableWriter(self._database, edition)
-            for found, noted in zip(writer.edition.tables, edition.tables, strict=True):
-                if found.version < noted.version:
-                    raise IndexUnreadable("It is older than the catalog.")
-                if thoroughly:
-                    IndexReader(self._database).open(found).verify()
+            verify(self._files, edition.files if thoroughly else ())
+            return TableWriter(self._files, edition)
         except IndexUnreadable as error:
             log.warning("Rebuilding the index from the catalog. %s", error)
             return None
-        return writer
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _committing(self, writer: TableWriter) -> Iterator[Connection]:
         self._still_locked()
+        with self._catalog.write() as connection:
+            write_edition(connection, writer.edition)
+            yield connection
+        # Searches that are under way keep what they have mapped.
+        self._files.keep_only(writer.edition.files)
+
+    def _update(self, writer: TableWriter, image_ids: Sequence[str]) -> None:
+        self._grouper.update(image_ids)
+        found, roots = self._load(image_ids)
+        batch = [record for record in found if record.searchable]
+        gone = [record.id for record in found if record.preview and not record.searchable]
         try:
-            yield
+            if batch or gone:
+                writer.write(batch, roots, gone)
         except IndexUnreadable:
             with self._catalog.write() as connection:
                 notes.put(connection, "verify", True)
             raise
-
-    def _update(self, writer: TableWriter, image_ids: Sequence[str]) -> None:
-        self._grouper.update(image_ids)
-        with self._catalog.read() as connection:
-            found = records.load(connection, image_ids).values()
-            roots = list(sources.load(connection))
-        with self._writing():
-            if batch := [record for record in found if record.searchable]:
-                writer.write(batch, roots)
-            if gone := [record.id for record in found if record.preview and not record.searchable]:
-                writer.delete(gone)
-        with self._catalog.write() as connection:
-            write_edition(connection, writer.edition)
+        with self._committing(writer) as connection:
             _settle(connection, found)
 
-    def _rebuild(self, layout: Layout, numbers: Sequence[str], offer: Scope | None) -> TableWriter:
-        """Fill a new table while searches go on reading the old one, then switch over."""
-        writer = TableWriter.create(self._database, layout, numbers, offer)
+    def _rebuild(self, layout: Layout, offer: Scope | None, old: Edition | None) -> TableWriter:
+        """Fill a new table, while searches go on reading the old one."""
+        writer = TableWriter.create(self._files, layout, offer)
         last, done = "", 0
         with self._catalog.read() as connection:
             total = images.count_decoded(connection)
         while True:
             with self._catalog.read() as connection:
-                image_ids = images.decoded_after(connection, last, 2 * BATCH)
-                found = records.load(connection, image_ids).values()
-                roots = list(sources.load(connection))
+                image_ids = images.decoded_after(connection, last, BATCH)
             if not image_ids:
-                break
-            if batch := [record for record in found if record.searchable]:
-                writer.write(batch, roots, all_new=True)
+                return writer
+            found, roots = self._load(image_ids)
+            writer.write(batch := [record for record in found if record.searchable], roots, ())
             last, done = image_ids[-1], done + len(batch)
+            self._still_locked()
+            self._files.keep_only(writer.edition.files | (old.files if old else set()))
             with self._catalog.write() as connection:
                 notes.put(connection, "rebuilt", (done, total))
-        writer.upkeep()
-        self._still_locked()
-        with self._catalog.write() as connection:
-            write_edition(connection, writer.edition)
-            notes.put(connection, "rebuilt", None)
-        in_use = {each.table for each in writer.edition.tables}
-        for name in self._database.list_tables().tables:
-            if name.startswith("pictures-") and name not in in_use:
-                self._database.drop_table(name)
-        return writer
+
+    def _load(self, image_ids: Sequence[str]) -> tuple[Collection[Record], list[str]]:
+        with self._catalog.read() as connection:
+            return records.load(connection, image_ids).values(), list(sources.load(connection))
 
 
 def _settle(connection: Connection, indexed: Collection[Record]) -> None:

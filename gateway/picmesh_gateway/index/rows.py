@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC
-from itertools import accumulate
-from typing import Any
+from functools import lru_cache
+from itertools import accumulate, starmap
 from urllib.parse import urlsplit
-
-import numpy as np
-import pyarrow as pa
 
 from picmesh.locations import UPLOAD, display, parent, within
 from picmesh.v1.service_pb2 import Field, Term, Text
@@ -19,12 +16,14 @@ from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.combiner.on_demand import vector_giver
 from picmesh_gateway.dates import parse_moment, parse_period
 from picmesh_gateway.index.names import names_in, with_humps_split
+from picmesh_gateway.index.natural_order import natural_key
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when rows or their tokens change. Every index is then rebuilt from its catalog."""
 
 FILE_NAME, FOLDER_NAME, IMPLIED = "file name", "folder", "implied"
 HAS_VECTOR, HAS_COPIES, LESSER_COPY = "?vector", "?copies", "?lesser"
+LENGTH, GROUP = "length", "group"
 VALUE_MARK = "\x1f"
 MAX_VALUE_CHARACTERS = 200
 # These would match by accident, and only filters reach them.
@@ -47,6 +46,30 @@ class Layout:
         return cls(FORMAT, giver.description.space.name, giver.description.space.dimensions)
 
 
+@dataclass(frozen=True)
+class Row:
+    id: str
+    # Tokens in their order, with "|" between one text and the next.
+    words: list[str]
+    """As written, for phrases."""
+    stems: list[str]
+    """For BM25 and negation."""
+    fielded: list[str]
+    """As field:stem, for filters on one field."""
+    names: set[str]
+    """Whole names and catalogue numbers."""
+    weights: dict[str, int]
+    """In hundredths, for the stems that a service has weighed."""
+    tags: set[str]
+    shown: set[str]
+    """A field, `VALUE_MARK` and a value, to count by."""
+    order: list[str]
+    """The same with the `natural_key` of each field's first value, to sort by."""
+    place: str
+    numbers: dict[str, float]
+    vector: bytes | None
+
+
 def number_column(field: str) -> str:
     return f"number_{field}"
 
@@ -56,30 +79,7 @@ def number_fields(registry: Registry) -> list[str]:
     return sorted({field.name for field in fields if field.kind == Field.KIND_NUMBER})
 
 
-def schema(layout: Layout, numbers: Iterable[str]) -> pa.Schema:
-    return pa.schema(
-        [
-            ("id", pa.string()),
-            # Tokens, with a space before and after each, and "|" between one text and the next.
-            ("words", pa.string()),  # as written, for phrases
-            ("stems", pa.string()),  # for BM25 and negation
-            ("fielded", pa.string()),  # as field:stem, for filters on one field
-            ("names", pa.string()),  # whole names and catalogue numbers
-            ("weights", pa.string()),  # as stem=weight, for the words that a service has weighed
-            ("best_copy", pa.string()),
-            ("tags", pa.list_(pa.string())),
-            ("shown", pa.list_(pa.string())),  # field, VALUE_MARK, value: to sort and count by
-            ("place", pa.string()),
-            ("size", pa.float64()),
-            ("first_day", pa.float64()),
-            ("last_day", pa.float64()),
-            ("moment", pa.float64()),
-            ("vector", pa.list_(pa.float16(), layout.dimensions)),
-            *((number_column(name), pa.float64()) for name in numbers),
-        ]
-    )
-
-
+@lru_cache(maxsize=1 << 14)
 def tag(field: str, value: str) -> str:
     return f"{field}:{fold(value)}"
 
@@ -87,10 +87,6 @@ def tag(field: str, value: str) -> str:
 def presence(field: str) -> str:
     """The tag of every picture that has some value under `field`."""
     return f"*{field}"
-
-
-def spaced(words: Iterable[str]) -> str:
-    return f" {' '.join(words)} "
 
 
 def fielded(field: str, words: Iterable[str]) -> list[str]:
@@ -124,51 +120,54 @@ def relative_parts(occurrence: Occurrence, sources: Sequence[str]) -> list[str]:
     return display(inside).split("/")
 
 
-def make_row(record: Record, sources: Sequence[str], layout: Layout) -> dict[str, Any]:
+def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
     outputs = [stored.output for stored in record.results.values()]
     texts = searchable_texts(record, sources)
     analysed = [(text.field, tokens(text.value)) for text in texts]
     prose = [
         token for field, words in analysed if field not in _NOT_WORDS for token in (*words, "|")
     ]
+    stemmed = stems([*prose, *tokens(" ".join(implied_terms(record, texts)))])
     labels = [(label.field, label.value) for output in outputs for label in output.tags]
     public = (label for label in labels if not label[0].startswith("_"))
-    shown = dict.fromkeys([*((text.field, text.value) for text in record.texts), *public])
+    written = ((text.field, text.value) for text in record.texts)
+    shown = [(field, value[:MAX_VALUE_CHARACTERS]) for field, value in (*written, *public)]
+    first = dict(reversed(shown))
     vector = record.vector(layout.space)
-    row: dict[str, Any] = {
-        "id": record.id,
-        "words": spaced(prose),
-        "stems": spaced(stems([*prose, *tokens(" ".join(implied_terms(record, texts)))])),
-        "weights": _weights(term for output in outputs for term in output.terms),
-        "best_copy": record.best_copy,
-        "fielded": spaced(t for f, words in analysed for t in (*fielded(f, stems(words)), "|")),
-        "names": spaced(dict.fromkeys(_names(texts))),
-        "tags": sorted(
-            {
-                *(tag(field, value) for field, value in labels),
-                *(presence(field) for field, _ in shown),
-                *(tag("in", folder) for folder in _folders(record, sources)),
-                *(tag("site", site) for site in _sites(record)),
-                *([HAS_VECTOR] if vector else []),
-                *([HAS_COPIES] if record.best_copy else []),
-                *([LESSER_COPY] if record.best_copy not in (None, record.id) else []),
-            }
-        ),
-        "shown": [f"{field}{VALUE_MARK}{value[:MAX_VALUE_CHARACTERS]}" for field, value in shown],
-        "place": f"{fold(display(record.occurrences[0].location))} {record.part:05}",
-        "size": record.size,
-        "vector": vector and np.frombuffer(vector.values, "<f2"),
-    }
-    row |= {number_column(name): value for o in outputs for name, value in o.numbers.items()}
-    return row | _dates(record.values("date"))
+    numbers = {number_column(name): value for o in outputs for name, value in o.numbers.items()}
+    numbers |= {"size": record.size, LENGTH: len(stemmed), **_dates(record.values("date"))}
+    if record.best_copy:
+        numbers[GROUP] = int(record.best_copy[:13], 16)  # as many bits as a float holds
+    return Row(
+        record.id,
+        prose,
+        stemmed,
+        fielded=[t for field, words in analysed for t in (*fielded(field, stems(words)), "|")],
+        names=set(_names(texts)),
+        weights=_weights(term for output in outputs for term in output.terms),
+        tags={
+            *starmap(tag, labels),
+            *map(presence, first),
+            *(tag("in", folder) for folder in _folders(record, sources)),
+            *(tag("site", site) for site in _sites(record)),
+            *([HAS_VECTOR] if vector else []),
+            *([HAS_COPIES] if record.best_copy else []),
+            *([LESSER_COPY] if record.best_copy not in (None, record.id) else []),
+        },
+        shown={field + VALUE_MARK + value for field, value in shown},
+        order=[field + VALUE_MARK + natural_key(value) for field, value in first.items()],
+        place=f"{fold(display(record.occurrences[0].location))} {record.part:05} {record.id[:8]}",
+        numbers=numbers,
+        vector=vector.values if vector else None,
+    )
 
 
-def _weights(terms: Iterable[Term]) -> str | None:
-    heaviest: dict[str, float] = {}
+def _weights(terms: Iterable[Term]) -> dict[str, int]:
+    heaviest: dict[str, int] = {}
     for term in terms:
         for stem in stems(tokens(term.text)):
-            heaviest[stem] = max(heaviest.get(stem, 0), min(term.weight, 2))
-    return spaced(f"{stem}={weight:.2f}" for stem, weight in heaviest.items()) if heaviest else None
+            heaviest[stem] = max(heaviest.get(stem, 0), round(100 * min(term.weight, 2)))
+    return heaviest
 
 
 def _names(texts: Iterable[Text]) -> Iterator[str]:
@@ -208,5 +207,6 @@ def _dates(written: Iterable[str]) -> dict[str, float]:
                 "first_day": period.first.toordinal(),
                 "last_day": period.last.toordinal(),
                 "moment": moment.replace(tzinfo=UTC).timestamp(),
+                "year": moment.year,
             }
     return {}

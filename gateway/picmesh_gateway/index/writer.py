@@ -1,131 +1,109 @@
-"""Writing to the index, and keeping it quick. For the lock's holder only."""
+"""Writing to the index. For the lock's holder only."""
 
-import math
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Self
 
-import lancedb
-import pyarrow as pa
-from lancedb.index import FTS, BTree, IvfRq, LabelList
+import numpy as np
 
 from picmesh_gateway.catalog.records import Record
-from picmesh_gateway.index import rows, sql
-from picmesh_gateway.index.rows import Layout
+from picmesh_gateway.index.arrays import Mask
+from picmesh_gateway.index.columns import Columns
+from picmesh_gateway.index.edition import Edition
+from picmesh_gateway.index.files import Files
+from picmesh_gateway.index.merging import plan_merges
+from picmesh_gateway.index.reader import open_snapshot, verify
+from picmesh_gateway.index.rows import Layout, make_row
 from picmesh_gateway.index.scope import Scope
-from picmesh_gateway.index.store import Edition, index_errors
+from picmesh_gateway.index.segment import Segment, save_segment
+from picmesh_gateway.index.sketch import Vectors
+from picmesh_gateway.index.snapshot import Snapshot
 
-EXACT_UP_TO = 20_000  # rows; below it, scanning every vector is as quick as an index
-KEEP_OLD_VERSIONS = timedelta(seconds=60)  # for searches that began on them
+Part = tuple[Segment, Mask]
+"""A segment, and which of its rows are alive."""
 
 
 class TableWriter:
-    """Whatever it does to the library's table, it does to the visitors' table too."""
+    """It only adds files. Nothing that it does counts until `edition` is in the catalog.
 
-    def __init__(self, database: lancedb.DBConnection, edition: Edition) -> None:
-        self._edition = edition
-        with index_errors():
-            self._table = database.open_table(edition.table)
-        self._public = edition.public and TableWriter(database, edition.public)
-        self.commits = 0  # since the last upkeep
+    Whatever it does to the library's table, it does to the visitors' table too.
+    """
+
+    def __init__(self, files: Files, edition: Edition) -> None:
+        self._files = files
+        self._index = open_snapshot(files, edition)
+        self._public = edition.public and TableWriter(files, edition.public)
 
     @classmethod
-    def create(
-        cls,
-        database: lancedb.DBConnection,
-        layout: Layout,
-        numbers: Sequence[str],
-        offer: Scope | None = None,
-    ) -> Self:
-        public = replace(_new_table(database, layout, numbers), scope=offer) if offer else None
-        return cls(database, replace(_new_table(database, layout, numbers), public=public))
+    def create(cls, files: Files, layout: Layout, offer: Scope | None) -> Self:
+        name = uuid.uuid4().hex
+        public = Edition(name, layout, scope=offer) if offer else None
+        return cls(files, Edition(name, layout, public=public))
 
     @property
     def edition(self) -> Edition:
-        public = self._public.edition if self._public else None
-        with index_errors():
-            return replace(self._edition, version=self._table.version, public=public)
+        return replace(self._index.edition, public=self._public.edition if self._public else None)
 
-    def add_numbers(self, numbers: Sequence[str]) -> None:
+    def name_numbers(self, numbers: Iterable[str]) -> None:
         if self._public:
-            self._public.add_numbers(numbers)
-        if set(numbers) <= set(self._edition.numbers):
-            return
-        with index_errors():
-            present = self._table.schema.names
-            if new := [c for c in map(rows.number_column, numbers) if c not in present]:
-                self._table.add_columns([pa.field(column, pa.float64()) for column in new])
-        self._edition = replace(self._edition, numbers=tuple({*self._edition.numbers, *numbers}))
+            self._public.name_numbers(numbers)
+        edition = self._index.edition
+        self._index.edition = replace(edition, numbers=_with(edition.numbers, numbers))
 
-    def write(
-        self, batch: Sequence[Record], roots: Sequence[str], *, all_new: bool = False
-    ) -> None:
-        if self._public and (offer := self._edition.offer):
-            if shown := [offer.narrow(record) for record in batch if offer.shows(record)]:
-                self._public.write(shown, (), all_new=all_new)
-            if len(shown) < len(batch) and not all_new:
-                self._public.delete([record.id for record in batch if not offer.shows(record)])
-        fields = {text.field for record in batch for text in record.texts}
-        text_fields = tuple(sorted(fields.union(self._edition.text_fields)))
-        self._edition = replace(self._edition, text_fields=text_fields)
-        made = [rows.make_row(record, roots, self._edition.layout) for record in batch]
-        data = pa.Table.from_pylist(made, schema=self._table.schema)
-        with index_errors():
-            # A picture is searchable before it has a vector; LanceDB calls a null one "bad".
-            if all_new:
-                self._table.add(data, on_bad_vectors="null")
-            else:
-                merge = self._table.merge_insert("id").when_matched_update_all()
-                merge.when_not_matched_insert_all().execute(data, on_bad_vectors="null")
-        self.commits += 1
+    def write(self, batch: Sequence[Record], roots: Sequence[str], gone: Collection[str]) -> None:
+        """Add or replace the rows of `batch`, and remove those with the ids `gone`."""
+        index, edition = self._index, self._index.edition
+        replaced = [*gone, *(record.id for record in batch)]
+        if self._public and (offer := edition.offer):
+            self._public.write([offer.narrow(r) for r in batch if offer.shows(r)], (), replaced)
+        alive = index.alive & ~index.among(replaced)
+        parts = [(segment, alive[span]) for segment, span in index.parts if alive[span].any()]
+        if batch:
+            parts.append(self._added(batch, roots))
+        parts = self._tidied(parts)
+        alive = np.concatenate([np.empty(0, bool), *(kept for _, kept in parts)])
+        dead = np.flatnonzero(~alive).astype("<i8")
+        edition = replace(
+            edition,
+            segments=tuple(segment.names for segment, _ in parts),
+            dead=self._files.save("dead", lambda f: f.write(dead.data)) if len(dead) else None,
+            text_fields=_with(edition.text_fields, (t.field for r in batch for t in r.texts)),
+            describers=_with(edition.describers, (name for r in batch for name in r.describers)),
+        )
+        self._index = Snapshot(edition, [segment for segment, _ in parts], alive)
 
-    def delete(self, ids: Collection[str]) -> None:
-        if self._public:
-            self._public.delete(ids)
-        with index_errors():
-            self._table.delete(sql.among(ids))
-        self.commits += 1
+    def _added(self, batch: Sequence[Record], roots: Sequence[str]) -> Part:
+        layout = self._index.edition.layout
+        rows = [make_row(record, roots, layout) for record in batch]
+        none = bytes(2 * layout.dimensions)
+        vectors = np.frombuffer(b"".join(row.vector or none for row in rows), "<f2")
+        return self._saved(Columns.of(rows), [vectors])
 
-    def upkeep(self) -> None:
-        """Merge small commits, bring the indices up to date, and prune old versions."""
-        if self._public:
-            self._public.upkeep()
-        with index_errors():
-            self._table.optimize(
-                cleanup_older_than=KEEP_OLD_VERSIONS,
-                # Small fragments, so that adding to a large table does not keep rewriting it.
-                compaction_options={"target_rows_per_fragment": 16_384},
-            )
-            count = self._table.count_rows(sql.tagged(rows.HAS_VECTOR))
-            if count > max(EXACT_UP_TO, 4 * self._edition.trained_rows):
-                partitions = round(math.sqrt(count) / 8)
-                config = IvfRq(distance_type="dot", num_partitions=partitions, max_iterations=10)
-                self._table.create_index("vector", config=config)
-                # Beside an indexed tag, a number without an index is fetched row by row.
-                for column in self._table.schema:
-                    if pa.types.is_float64(column.type):
-                        self._table.create_index(column.name, config=BTree())
-                self._edition = replace(self._edition, trained_rows=count)
-        self.commits = 0
+    def _tidied(self, parts: list[Part]) -> list[Part]:
+        sizes, alive = [len(s) for s, _ in parts], [int(np.count_nonzero(a)) for _, a in parts]
+        groups = plan_merges(sizes, alive)
+        merged = [self._merged([parts[number] for number in group]) for group in groups]
+        taken = {number for group in groups for number in group}
+        return [part for number, part in enumerate(parts) if number not in taken] + merged
+
+    def _merged(self, parts: Sequence[Part]) -> Part:
+        # Or damage would be copied, and given a sound checksum.
+        verify(self._files, (name for segment, _ in parts for name in segment.names))
+        columns = Columns.joined([(segment.columns, kept) for segment, kept in parts])
+        return self._saved(columns, _living_vectors(parts))
+
+    def _saved(self, columns: Columns, vectors: Iterable[Vectors]) -> Part:
+        dimensions = self._index.edition.layout.dimensions
+        names = save_segment(self._files, columns, vectors, dimensions)
+        return Segment(self._files, names, dimensions), np.ones(len(columns), bool)
 
 
-def _new_table(database: lancedb.DBConnection, layout: Layout, numbers: Sequence[str]) -> Edition:
-    name = f"pictures-{uuid.uuid4().hex[:12]}"
-    # Text arrives as tokens already, so LanceDB only splits it at spaces.
-    split_only = FTS(
-        base_tokenizer="whitespace",
-        lower_case=False,
-        stem=False,
-        remove_stop_words=False,
-        ascii_folding=False,
-        max_token_length=None,
-    )
-    with index_errors():
-        table = database.create_table(name, schema=rows.schema(layout, numbers))
-        table.create_index("id", config=BTree())
-        table.create_index("tags", config=LabelList())
-        table.create_index("stems", config=split_only)
-        table.create_index("names", config=split_only)
-    return Edition(name, 0, layout, tuple(numbers))
+def _living_vectors(parts: Iterable[Part]) -> Iterator[Vectors]:
+    for segment, kept in parts:
+        for start in range(0, len(segment), 8192):
+            yield segment.vectors[start : start + 8192][kept[start : start + 8192]].ravel()
+
+
+def _with(names: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({*names, *more}))

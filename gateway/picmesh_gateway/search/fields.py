@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from picmesh.errors import BadInput
 from picmesh.v1.service_pb2 import Field
 from picmesh_gateway.catalog.services import Known, Registry
+from picmesh_gateway.index.edition import Edition
 from picmesh_gateway.index.rows import number_column
 from picmesh_gateway.index.scope import PUBLIC_TEXTS
-from picmesh_gateway.index.store import Edition
 from picmesh_gateway.tables.headings import field_name
 
 USUAL_TEXTS = frozenset(

@@ -1,93 +1,102 @@
 """What filters, phrases and negated words require of a row of the index."""
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import reduce
+from operator import and_, or_
 from pathlib import PurePosixPath
+
+import numpy as np
 
 from picmesh.errors import BadInput
 from picmesh.v1.service_pb2 import Field, Interpretation, Range
 from picmesh.words import fold, stems, tokens
-from picmesh_gateway.index import rows, sql
-from picmesh_gateway.index.sql import Condition
-from picmesh_gateway.index.store import Edition
+from picmesh_gateway.index import rows
+from picmesh_gateway.index.arrays import Mask
+from picmesh_gateway.index.counting import count_shown
+from picmesh_gateway.index.snapshot import Snapshot
+from picmesh_gateway.ranges import Bound, day_span, is_range, number_span, parse_range
 from picmesh_gateway.search.fields import Fields, suggestion
 from picmesh_gateway.search.query import Filter, Words
-from picmesh_gateway.search.ranges import Bound, day_span, is_range, number_span, parse_range
 
 ANY = "*"
 
-Values = Callable[[str], Iterable[str]]
-"""Gives every value that the library has under a field."""
+_ANY_NUMBER = Bound(">=", -np.inf)
 
 
-def words_condition(words: Words) -> Condition | None:
+def all_of(index: Snapshot, conditions: Iterable[Mask | None]) -> Mask:
+    """The living rows that meet every condition."""
+    return reduce(and_, (each for each in conditions if each is not None), index.alive)
+
+
+def any_of(index: Snapshot, conditions: Iterable[Mask]) -> Mask:
+    return reduce(or_, conditions, index.mask())
+
+
+def words_condition(index: Snapshot, words: Words) -> Mask | None:
     """A phrase is required as written. A negated word rules out its other forms too."""
     found = tokens(words.text)
     if not (found and (words.quoted or words.negated)):
         return None
-    holds = holding(found, exactly=words.quoted)
-    return sql.negation(holds) if words.negated else holds
+    holds = holding(index, found, exactly=words.quoted)
+    return ~holds if words.negated else holds
 
 
-def holding(run: list[str], *, exactly: bool) -> Condition:
-    if exactly:
-        return sql.contains("words", rows.spaced(run))
-    return sql.contains("stems", rows.spaced(stems(run)))
+def holding(index: Snapshot, run: list[str], *, exactly: bool) -> Mask:
+    return index.in_sequence("words", run) if exactly else index.in_sequence("stems", stems(run))
 
 
-def meaning_condition(meaning: Interpretation, edition: Edition) -> Condition:
+def meaning_condition(index: Snapshot, meaning: Interpretation) -> Mask:
     """What a service says that a filter stands for."""
-    tags = [rows.tag(tag.field, tag.value) for tag in meaning.tags]
-    ranges = [range_condition(each, edition) for each in meaning.ranges]
-    return sql.any_of([sql.tagged(*tags), *ranges] if tags else ranges)
+    tagged = index.tagged(*(rows.tag(tag.field, tag.value) for tag in meaning.tags))
+    return tagged | any_of(index, (range_condition(index, each) for each in meaning.ranges))
 
 
-def range_condition(given: Range, edition: Edition) -> Condition:
-    if given.field not in edition.numbers:
-        return sql.NOTHING
+def range_condition(index: Snapshot, given: Range) -> Mask:
     bounds = [Bound(">=", given.low), Bound("<=", given.high)]
-    column = rows.number_column(given.field)
-    finite = (sql.compare(column, *bound) for bound in bounds if math.isfinite(bound.value))
-    return sql.all_of([sql.present(column), *finite])
+    return _bounded(index, rows.number_column(given.field), bounds)
 
 
-def filter_condition(given: Filter, fields: Fields, values: Values) -> Condition:
+def filter_condition(index: Snapshot, given: Filter, fields: Fields) -> Mask:
     name = fields.resolve(given.name)
     try:
-        either = sql.any_of(_value_condition(name, v, fields, values) for v in given.values)
+        either = any_of(index, (_value_condition(index, name, v, fields) for v in given.values))
     except BadInput as error:
         raise BadInput(f"The filter {given} cannot be used: {error}") from None
-    return sql.negation(either) if given.negated else either
+    return ~either if given.negated else either
 
 
-def _value_condition(name: str, value: str, fields: Fields, values: Values) -> Condition:
-    conditions = [_text(name, value, values)] if name in fields.texts else []
+def _value_condition(index: Snapshot, name: str, value: str, fields: Fields) -> Mask:
+    conditions = [_text(index, name, value)] if name in fields.texts else []
     try:
         if name == "date":
-            conditions.append(_date(value))
+            conditions.append(_date(index, value))
         elif name == "in":
-            conditions.append(_folder(value))
+            conditions.append(index.tagged(rows.tag("in", _folder(value))))
         elif name == "site":
-            conditions.append(sql.tagged(rows.tag("site", value.rpartition("://")[2].rstrip("/"))))
+            conditions.append(
+                index.tagged(rows.tag("site", value.rpartition("://")[2].rstrip("/")))
+            )
         elif name in fields.numbers:
-            conditions.append(_number(fields.numbers[name], value))
+            conditions.append(_bounded(index, fields.numbers[name], _number_bounds(value)))
         elif name in fields.tags:
-            conditions.append(_tag(fields.tags[name], value))
+            conditions.append(index.tagged(_tag(fields.tags[name], value)))
     except BadInput:
         if not conditions:
             raise
-    return sql.any_of(conditions)
+    return any_of(index, conditions)
 
 
-def _text(name: str, value: str, values: Values) -> Condition:
+def _text(index: Snapshot, name: str, value: str) -> Mask:
     if value == ANY:
-        return sql.tagged(rows.presence(name))
+        return index.tagged(rows.presence(name))
     if is_range(value) and (bounds := parse_range(value, number_span)):
-        fitting = (written for written in values(name) if _within(written, bounds))
-        return sql.showing(name + rows.VALUE_MARK + written for written in fitting)
-    if not (run := stems(tokens(value))):
-        return sql.showing([name + rows.VALUE_MARK + value])
-    return sql.contains("fielded", rows.spaced(rows.fielded(name, run)))
+        values = count_shown(index, index.alive, name)["value"].to_pylist()
+        fitting = [written for written in values if _within(written, bounds)]
+    elif run := stems(tokens(value)):
+        return index.in_sequence("fielded", rows.fielded(name, run))
+    else:
+        fitting = [value]
+    return index.holding("shown", (name + rows.VALUE_MARK + written for written in fitting))
 
 
 def _within(written: str, bounds: list[Bound]) -> bool:
@@ -95,33 +104,35 @@ def _within(written: str, bounds: list[Bound]) -> bool:
     return span is not None and all(bound.admits(span[0]) for bound in bounds)
 
 
-def _tag(field: Field, value: str) -> Condition:
+def _tag(field: Field, value: str) -> str:
     if value == ANY:
-        return sql.tagged(rows.presence(field.name))
+        return rows.presence(field.name)
     meant = field.aliases.get(fold(value), fold(value))
     if field.kind == Field.KIND_TAG and field.values and meant not in map(fold, field.values):
         raise BadInput(f"no {field.name} is called {value}. {suggestion(meant, field.values)}")
-    return sql.tagged(rows.tag(field.name, meant))
+    return rows.tag(field.name, meant)
 
 
-def _number(column: str, value: str) -> Condition:
+def _bounded(index: Snapshot, column: str, bounds: Iterable[Bound]) -> Mask:
+    return all_of(index, (index.passing(column, bound.admits) for bound in bounds))
+
+
+def _number_bounds(value: str) -> list[Bound]:
     if value == ANY:
-        return sql.present(column)
+        return [_ANY_NUMBER]
     if not (bounds := parse_range(value, number_span)):
         raise BadInput("it takes a number or a range, such as 640, >2000, <=10k or 100..200.")
-    return sql.all_of(sql.compare(column, *bound) for bound in _in_order(bounds))
+    return _in_order(bounds)
 
 
-def _date(value: str) -> Condition:
+def _date(index: Snapshot, value: str) -> Mask:
     """A picture from the "1930s" passes `date:1935`, because it may be from that year."""
-    if value == ANY:
-        return sql.present("first_day")
-    if not (bounds := parse_range(value, day_span)):
+    if not (bounds := [_ANY_NUMBER] if value == ANY else parse_range(value, day_span)):
         raise BadInput("it takes a date or a range, such as 1911, 2004-07, >1990 or 1990..1999.")
-    return sql.all_of(
-        sql.compare("last_day" if ">" in bound.operator else "first_day", *bound)
-        for bound in _in_order(bounds)
-    )
+    ends = [
+        ("last_day" if ">" in bound.operator else "first_day", bound) for bound in _in_order(bounds)
+    ]
+    return all_of(index, (index.passing(column, bound.admits) for column, bound in ends))
 
 
 def _in_order(bounds: list[Bound]) -> list[Bound]:
@@ -130,7 +141,6 @@ def _in_order(bounds: list[Bound]) -> list[Bound]:
     return bounds
 
 
-def _folder(value: str) -> Condition:
+def _folder(value: str) -> str:
     path = value.replace("\\", "/")
-    folder = path.rstrip("/") if "://" in path else PurePosixPath(path).as_posix()
-    return sql.tagged(rows.tag("in", folder))
+    return path.rstrip("/") if "://" in path else PurePosixPath(path).as_posix()

@@ -5,10 +5,13 @@ unit is the cosine, on which a picture that fits a query leads one that does not
 Ordinary words only tip the balance. A name, which no encoder can see, decides it.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
+
+from picmesh_gateway.index.arrays import Floats, Mask, Rows
 
 BM25_WEIGHT = 0.0025
 WHOLE_QUERY_BONUS = 0.04
@@ -19,6 +22,7 @@ LIFT = 0.002  # the room, just above `good`, in which matches that only texts ma
 
 class Scored(NamedTuple):
     id: str
+    row: int
     score: float
     similarity: float | None = None
     weak: bool = False
@@ -28,42 +32,35 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True)
 class TextEvidence:
-    bm25: Mapping[str, float]
-    weights: Mapping[str, float]
-    """How much the query's words count in each picture's texts, where that is not 1."""
-    whole: Collection[str]
-    """The pictures whose texts hold every word of the query."""
-    names: Iterable[Collection[str]]
+    """Its arrays have a value for each row of the index."""
+
+    bm25: Floats
+    weights: Floats
+    """How much the query's words count in each picture's texts."""
+    matched: Mask
+    """The pictures whose texts hold any word of the query."""
+    whole: Mask
+    """Those whose texts hold every one."""
+    names: Iterable[Rows]
     """For each name in the query, the pictures whose texts hold it."""
 
-    def bonuses(self) -> dict[str, float]:
+    def bonuses(self) -> Floats:
         """What the texts add to each picture's cosine."""
-        total = defaultdict(float, {i: BM25_WEIGHT * score for i, score in self.bm25.items()})
+        total = BM25_WEIGHT * self.bm25
         # The fewer pictures share the whole query, or a name, the surer it is that they are meant.
-        for image_id in self.whole:
-            total[image_id] += WHOLE_QUERY_BONUS + NAME_BONUS / len(self.whole)
-        for image_id, weight in self.weights.items():
-            total[image_id] *= weight
-        for holders in self.names:
-            for image_id in holders:
-                total[image_id] += NAME_BONUS / len(holders)
+        if len(whole := np.flatnonzero(self.whole)):
+            total[whole] += WHOLE_QUERY_BONUS + NAME_BONUS / len(whole)
+        total *= self.weights
+        for holders in filter(len, self.names):
+            total[holders] += NAME_BONUS / len(holders)
         return total
 
 
-def fuse(
-    similarities: Mapping[str, float | None],
-    bonuses: Mapping[str, float],
-    whole: Collection[str],
-    good: float,
-) -> list[Scored]:
-    """The candidates, best first. A good match scores at least `good`, so the weak ones come last.
+def fuse(similarities: Floats, bonuses: Floats, whole: Mask, good: float) -> Floats:
+    """The candidates' scores. A similarity is NaN if it is not known.
 
-    A picture whose texts hold the whole query is a good match whatever it shows.
+    A good match scores at least `good`, so the weak ones come last. A picture whose texts hold the
+    whole query is a good match whatever it shows.
     """
-    ranked = []
-    for image_id, similarity in similarities.items():
-        score = (similarity or 0) + bonuses.get(image_id, 0)
-        if image_id in whole:
-            score = max(score, good + LIFT * (1 + score) / 2)
-        ranked.append(Scored(image_id, score, similarity, score < good))
-    return sorted(ranked, key=lambda scored: (-scored.score, scored.id))
+    scores = np.nan_to_num(similarities).astype(np.float64) + bonuses
+    return np.where(whole, np.maximum(scores, good + LIFT * (1 + scores) / 2), scores)

@@ -13,15 +13,20 @@ from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.services import Known
 from picmesh_gateway.combiner.on_demand import embed_example, vector_giver
 from picmesh_gateway.combiner.planning import make_subject
-from picmesh_gateway.index import sql
-from picmesh_gateway.index.reader import Snapshot
+from picmesh_gateway.index.arrays import Mask
 from picmesh_gateway.index.scope import Scope
-from picmesh_gateway.index.sql import Condition
+from picmesh_gateway.index.snapshot import Snapshot
+from picmesh_gateway.index.sorting import Order
 from picmesh_gateway.search.cursor import Cursor
 from picmesh_gateway.search.fields import Fields
-from picmesh_gateway.search.filters import filter_condition, meaning_condition, words_condition
+from picmesh_gateway.search.filters import (
+    all_of,
+    filter_condition,
+    meaning_condition,
+    words_condition,
+)
 from picmesh_gateway.search.intent import Intent, form_intent
-from picmesh_gateway.search.ordering import Order, parse_order
+from picmesh_gateway.search.ordering import parse_order
 from picmesh_gateway.search.panel import Panel, Reading
 from picmesh_gateway.search.query import Filter, Query
 from picmesh_gateway.views import SearchRequest
@@ -37,7 +42,7 @@ class Plan:
     index: Snapshot
     fields: Fields
     cursor: Cursor
-    where: Condition
+    where: Mask
     filters: list[str]
     by_words: bool
     """Whether the weights of the words alone rank it. `order` then breaks the ties."""
@@ -86,13 +91,12 @@ class Planner:
         )
         if request.relevant or request.irrelevant:
             conditions += self._read_marks(request, text, intent, liked)
-        if self._scope:  # no filter, but folding must reckon with a best copy that is not offered
-            conditions.append(sql.present("id"))
+        conditions += (words_condition(self._index, words) for words in query.words)
         return Plan(
             self._index,
             self._fields,
             cursor,
-            sql.all_of([*conditions, *map(words_condition, query.words)]),
+            all_of(self._index, conditions),
             list(map(str, filters)),
             by_words,
             order,
@@ -109,9 +113,9 @@ class Planner:
             raise BadInput("sort: takes one field, or `words` and then one.")
         return by_words, orders[0] if orders else None
 
-    def _condition(self, given: Filter, text: str) -> Condition | None:
+    def _condition(self, given: Filter, text: str) -> Mask | None:
         """A filter's plain meaning also stands in for a service that is away."""
-        plain = filter_condition(given, self._fields, self._values)
+        plain = filter_condition(self._index, given, self._fields)
         service = self._fields.interpreters.get(given.name)
         if service is None or given.values == ("*",):
             return plain
@@ -135,14 +139,10 @@ class Planner:
             raise BadInput(f"{given} cannot be negated: that value is not in the vocabulary.")
         if not reading.narrows:
             return None
-        condition = meaning_condition(reading.meaning, self._index.edition)
+        condition = meaning_condition(self._index, reading.meaning)
         if given.name in self._fields.texts:  # a caption table has a column of the same name
-            column = filter_condition(replace(given, negated=False), self._fields, self._values)
-            condition = sql.any_of([condition, column])
-        return sql.negation(condition) if given.negated else condition
-
-    def _values(self, field: str) -> list[str]:
-        return list(self._index.values(sql.all_of([]), field)["value"].unique().to_pylist())
+            condition |= ~plain if given.negated else plain
+        return ~condition if given.negated else condition
 
     def _read_words(self, text: str) -> list[Interpretation]:
         services = self._panel.offering(lambda description: text and description.interprets)
@@ -181,7 +181,7 @@ class Planner:
 
     def _read_marks(
         self, request: SearchRequest, text: str, intent: Intent, liked: Sequence[Record]
-    ) -> list[Condition | None]:
+    ) -> list[Mask | None]:
         service = next(self._panel.offering(lambda description: description.takes_marks), None)
         if service is None:
             raise BadInput("Marks need a service that is switched off.")
@@ -199,7 +199,7 @@ class Planner:
         if (reading := self._panel.interpret(service, clause)) is None:
             return []
         self._readings.append(reading)
-        return [meaning_condition(reading.meaning, self._index.edition)] if reading.narrows else []
+        return [meaning_condition(self._index, reading.meaning)] if reading.narrows else []
 
     def _records(self, ids: Sequence[str]) -> list[Record]:
         if not ids:

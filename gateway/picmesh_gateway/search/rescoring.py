@@ -8,9 +8,11 @@ from picmesh.v1.service_pb2 import Shortlist, Subject, Vector
 from picmesh.vectors import unpack
 from picmesh_gateway.catalog import records
 from picmesh_gateway.catalog.database import Catalog
-from picmesh_gateway.index import sql
+from picmesh_gateway.index.arrays import Rows
+from picmesh_gateway.index.nearest import nearest
+from picmesh_gateway.index.sorting import first_rows
 from picmesh_gateway.search.fusion import Scored
-from picmesh_gateway.search.ordering import NEWEST_FIRST, sorted_page
+from picmesh_gateway.search.ordering import NEWEST_FIRST
 from picmesh_gateway.search.panel import Panel, Reading
 from picmesh_gateway.search.ranking import Ranker
 
@@ -21,14 +23,12 @@ WEIGHT_BESIDE_WORDS = 0.05
 
 def rescore(
     ranker: Ranker, readings: Sequence[Reading], panel: Panel, catalog: Catalog
-) -> tuple[list[Scored], set[str]]:
-    """The shortlist in its new order, and the ids of all that were on it, dropped ones too."""
-    ids = _shortlist(ranker, readings)
-    vectors = ranker.index.vectors(ids)
-    aim = ranker.intent.vector
-    ranked = ranker.score(
-        {i: None if aim is None or i not in vectors else float(vectors[i] @ aim) for i in ids}
-    )
+) -> tuple[list[Scored], set[int]]:
+    """The shortlist in its new order, and the rows of all that were on it, dropped ones too."""
+    rows = _shortlist(ranker, readings)
+    ranked = ranker.score(rows)
+    ids, seen = [scored.id for scored in ranked], rows[ranker.index.has_vector[rows]]
+    vectors = dict(zip(seen.tolist(), map(bytes, ranker.index.vectors(seen)), strict=True))
     if not ranker.intent.is_stated:
         ranked = [scored._replace(score=0, similarity=None) for scored in ranked]
     space = ranker.index.edition.layout.space
@@ -41,7 +41,7 @@ def rescore(
                 id=scored.id,
                 score=scored.score,
                 outputs=outputs.get(scored.id, {}),
-                vector=Vector(space=space, values=_bytes(vectors.get(scored.id))),
+                vector=Vector(space=space, values=vectors.get(scored.row, b"")),
             )
             for scored in ranked
         ]
@@ -52,10 +52,10 @@ def rescore(
                 for scored, score in zip(ranked, scores, strict=True)
                 if score >= 0
             ]
-    return sorted(ranked, key=lambda scored: (scored.weak, -scored.score)), set(ids)
+    return sorted(ranked, key=lambda scored: (scored.weak, -scored.score)), set(rows.tolist())
 
 
-def _shortlist(ranker: Ranker, readings: Sequence[Reading]) -> list[str]:
+def _shortlist(ranker: Ranker, readings: Sequence[Reading]) -> Rows:
     index, intent = ranker.index, ranker.intent
     offered = [vector for reading in readings for vector in reading.meaning.rescoring.retrieve_by]
     # Marks may move the aim. And beside words, nothing else finds what a tagless filter is after.
@@ -69,17 +69,16 @@ def _shortlist(ranker: Ranker, readings: Sequence[Reading]) -> list[str]:
     leads = intent.ranks and not moved
     share = max(1, depth // max(1, len(aims) + leads))
 
-    ids = [scored.id for scored in ranker.top(share)] if leads else ranker.best_by_words(share // 4)
-    for aim in aims:
-        ids += index.nearest(aim, ranker.where, share)
-    if not (leads or aims):
-        ids = sorted_page(index, ranker.where, NEWEST_FIRST, 0, share)
-    marked = [s.id for r in readings for s in (*r.clause.relevant, *r.clause.irrelevant)]
-    if marked and ranker.where:
-        passing = index.columns(sql.all_of([ranker.where, sql.among(marked)]), "id")
-        marked = passing["id"].to_pylist()
-    ids += marked
-    return list(dict.fromkeys(ids))
+    found = [nearest(index, aim, ranker.where, share) for aim in aims]
+    if leads:
+        found.append(np.array([scored.row for scored in ranker.top(share)], np.intp))
+    elif aims:
+        found.append(ranker.best_by_words(share // 4))
+    else:
+        found.append(first_rows(index, ranker.where, NEWEST_FIRST, share))
+    marked = (s.id for r in readings for s in (*r.clause.relevant, *r.clause.irrelevant))
+    found.append(np.flatnonzero(ranker.where & index.among(marked)))
+    return np.unique(np.concatenate(found))
 
 
 def _rescored(scored: Scored, score: float, reading: Reading, ranker: Ranker) -> Scored:
@@ -89,7 +88,3 @@ def _rescored(scored: Scored, score: float, reading: Reading, ranker: Ranker) ->
     reason = "a part of it is like the example" if reading.clause.HasField("box") else scored.reason
     weak = scored.weak or score < reading.meaning.rescoring.good
     return scored._replace(score=scored.score + weight * score, weak=weak, reason=reason)
-
-
-def _bytes(vector: np.ndarray | None) -> bytes:
-    return b"" if vector is None else vector.astype("<f2").tobytes()

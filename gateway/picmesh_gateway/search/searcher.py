@@ -1,26 +1,22 @@
 """Answering a query."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 from picmesh.errors import Unavailable
 from picmesh.v1.service_pb2 import Interpretation
 from picmesh_gateway.catalog import copies, images, notes, records, services, sources
-from picmesh_gateway.index.reader import IndexReader, Snapshot
+from picmesh_gateway.catalog.services import Registry
+from picmesh_gateway.index.edition import Edition, read_edition, read_offer, write_offer
+from picmesh_gateway.index.files import Files, IndexUnreadable
+from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.scope import Scope
-from picmesh_gateway.index.store import (
-    IndexUnreadable,
-    connect,
-    read_edition,
-    read_offer,
-    write_offer,
-)
+from picmesh_gateway.index.snapshot import Snapshot
 from picmesh_gateway.library import Library
+from picmesh_gateway.search.facets import count_values
 from picmesh_gateway.search.fields import Fields
 from picmesh_gateway.search.fusion import Scored
 from picmesh_gateway.search.hits import make_hit
-from picmesh_gateway.search.ordering import count_values
 from picmesh_gateway.search.panel import Panel
 from picmesh_gateway.search.planning import Plan, Planner
 from picmesh_gateway.search.query import parse
@@ -40,36 +36,36 @@ class Searcher:
         self._catalog = library.catalog
         self._caller = caller
         self._meanings: dict[tuple[str, ...], Interpretation] = {}
-        self._reader = IndexReader(connect(library.settings))
+        self._reader = IndexReader(Files(library.settings))
 
     def search(
         self, request: SearchRequest, example: bytes | None = None, *, scope: Scope | None = None
     ) -> Answer:
         query = parse(request.q)
         try:
-            with self._snapshot(scope) as (index, panel):
-                plan = Planner(self._catalog, index, panel, scope).plan(query, request, example)
-                return self._answer(plan, panel, request, scope)
+            index, panel = self._open(scope)
         except NotIndexed:
             with self._catalog.read() as connection:
                 if images.count_decoded(connection):
                     raise
             return Answer(hits=[], total=0, notices=["Nothing has been indexed yet."])
+        plan = Planner(self._catalog, index, panel, scope).plan(query, request, example)
+        return self._answer(plan, panel, request, scope)
 
     def every_match(self, q: str) -> list[str]:
         """The ids of all that pass the filters and, if the query ranks, match it well."""
-        with self._snapshot() as (index, panel):
-            plan = Planner(self._catalog, index, panel, None).plan(parse(q), SearchRequest(), None)
-            selection = Selection(replace(plan, folds_copies=False), panel, self._catalog)
-            matches, _ = selection.page(0, 2**31, only_good=True)
-            if panel.missing:
-                raise Unavailable(" ".join(_notices(panel.missing)))
-            return [scored.id for scored in matches]
+        index, panel = self._open()
+        plan = Planner(self._catalog, index, panel, None).plan(parse(q), SearchRequest(), None)
+        selection = Selection(replace(plan, folds_copies=False), panel, self._catalog)
+        matches, _ = selection.page(0, 2**31, only_good=True)
+        if panel.missing:
+            raise Unavailable(" ".join(_notices(panel.missing)))
+        return [scored.id for scored in matches]
 
     def fields(self) -> Fields:
         """The filters that this library has."""
-        with self._snapshot() as (index, panel):
-            return Fields.of(panel.registry, index.edition)
+        index, panel = self._open()
+        return Fields.of(panel.registry, index.edition)
 
     def offer(self, scope: Scope | None) -> None:
         """Have the indexer keep a table for searches in `scope`, in place of any other."""
@@ -79,24 +75,28 @@ class Searcher:
         with self._catalog.write() as connection:
             write_offer(connection, scope)
 
-    @contextmanager
-    def _snapshot(self, scope: Scope | None = None) -> Iterator[tuple[Snapshot, Panel]]:
+    def _open(self, scope: Scope | None = None) -> tuple[Snapshot, Panel]:
+        if scope:
+            self.offer(scope)  # another server may have withdrawn it
+        while True:
+            edition, registry = self._current(scope)
+            try:
+                return self._reader.open(edition), Panel(registry, self._caller, self._meanings)
+            except IndexUnreadable as error:
+                if self._current(scope)[0] != edition:
+                    continue  # the indexer has just replaced it
+                with self._catalog.write() as connection:
+                    notes.put(connection, "verify", True)
+                raise IndexUnreadable(f"{error} It will be rebuilt from the catalog.") from error
+
+    def _current(self, scope: Scope | None) -> tuple[Edition, Registry]:
         with self._catalog.read() as connection:
             edition, registry = read_edition(connection), services.load(connection)
         if scope:
-            self.offer(scope)  # another server may have withdrawn it
             edition = edition.public if edition and edition.offer == scope else None
         if edition is None:
             raise NotIndexed("The search index is being made. Try again in a moment.")
-        try:
-            yield self._reader.open(edition), Panel(registry, self._caller, self._meanings)
-        except IndexUnreadable as error:
-            self._reader.open.cache_clear()
-            with self._catalog.write() as connection:
-                notes.put(connection, "verify", True)
-            raise IndexUnreadable(
-                f"{error}. It will be checked, and rebuilt if need be."
-            ) from error
+        return edition, registry
 
     def _answer(
         self, plan: Plan, panel: Panel, request: SearchRequest, scope: Scope | None
@@ -126,7 +126,7 @@ class Searcher:
 
     def _hits(self, plan: Plan, page: Sequence[Scored], scope: Scope | None) -> list[Hit]:
         with self._catalog.read() as connection:
-            found = records.load(connection, [scored.id for scored in page])
+            found = records.load(connection, [s.id for s in page], plan.index.edition.describers)
             known_sources = sources.load(connection)
             others = {} if scope else copies.count_others(connection, found.values())
         if scope:

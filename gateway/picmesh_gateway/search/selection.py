@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from picmesh_gateway.catalog.database import Catalog
-from picmesh_gateway.index import sql
-from picmesh_gateway.index.sql import Condition
+from picmesh_gateway.index.arrays import Mask
+from picmesh_gateway.index.sorting import first_rows
+from picmesh_gateway.search.evidence import word_weights
 from picmesh_gateway.search.folding import first_copies, one_of_each
 from picmesh_gateway.search.fusion import Scored
-from picmesh_gateway.search.ordering import NEWEST_FIRST, sorted_page
+from picmesh_gateway.search.ordering import NEWEST_FIRST
 from picmesh_gateway.search.panel import Panel
 from picmesh_gateway.search.planning import Plan
 from picmesh_gateway.search.ranking import MAX_DEPTH, Ranker
@@ -20,7 +23,7 @@ class Selection:
         self._plan, self._index = plan, plan.index
         self._ranker = Ranker(plan.index, plan.intent, plan.where)
         self._shortlist: Sequence[Scored] = ()
-        self._considered: set[str] = set()
+        self._considered: set[int] = set()
         if plan.second_looks:
             self._shortlist, self._considered = rescore(
                 self._ranker, plan.second_looks, panel, catalog
@@ -40,20 +43,23 @@ class Selection:
             ranked = self._ranked(depth)
             if len(ranked) < depth or not self._open_ended:
                 return ranked[offset:depth], len(ranked)
-            total = max(self._ranker.count(self._folded), len(ranked))
+            total = max(_count(self._folded(self._ranker.rankable)), len(ranked))
             return ranked[offset:depth], min(total, MAX_DEPTH)
         # In any other order the weak matches would mingle with the good ones, so they are left out.
         if self._is_ranked and order is None:
             return list(self._good.values())[offset : offset + limit], len(self._good)
-        ids = sorted_page(self._index, self.matches, order or NEWEST_FIRST, offset, limit)
+        rows = first_rows(self._index, self.matches, order or NEWEST_FIRST, offset + limit)[offset:]
         if self._is_ranked and not self._filters_decide:
-            return [self._good[image_id] for image_id in ids], len(self._good)
-        return [Scored(image_id, 0) for image_id in ids], self._index.count(self.matches)
+            return [self._good[row] for row in rows.tolist()], len(self._good)
+        listed = zip(self._index.ids(rows), rows.tolist(), strict=True)
+        return [Scored(image_id, row, 0) for image_id, row in listed], _count(self.matches)
 
     @cached_property
-    def matches(self) -> Condition:
-        """Holds for the good matches."""
-        return self._folded if self._filters_decide else sql.among(self._good)
+    def matches(self) -> Mask:
+        """The good matches."""
+        if self._filters_decide:
+            return self._folded(self._plan.where)
+        return self._index.mask(list(self._good))
 
     @property
     def _filters_decide(self) -> bool:
@@ -63,26 +69,30 @@ class Selection:
         )
 
     @cached_property
-    def _good(self) -> dict[str, Scored]:
+    def _good(self) -> dict[int, Scored]:
         if self._plan.by_words:
-            return {scored.id: scored for scored in self._by_words()}
-        depth = 500
-        while len(ranked := self._ranked(depth)) >= depth < MAX_DEPTH and not ranked[-1].weak:
-            depth = min(5 * depth, MAX_DEPTH)
-        return {scored.id: scored for scored in ranked if not scored.weak}
+            return {scored.row: scored for scored in self._by_words()}
+        for depth in (200, 1000, MAX_DEPTH):
+            if len(ranked := self._ranked(depth)) < depth or ranked[-1].weak:
+                break
+        return {scored.row: scored for scored in ranked if not scored.weak}
 
     def _by_words(self) -> list[Scored]:
-        weights = self._ranker.word_weights()
+        index, ties = self._index, self._plan.order or NEWEST_FIRST
+        where, weights = word_weights(index, self._plan.intent.terms.stems)
+        where &= self._plan.where
         if not self._open_ended:
-            weights = {s.id: weights[s.id] for s in self._shortlist if s.id in weights}
-        ties = self._plan.order or NEWEST_FIRST
-        ids = sorted_page(self._index, sql.among(weights), ties, 0, MAX_DEPTH)
-        ranked = [Scored(i, weights[i]) for i in sorted(ids, key=lambda i: -weights[i])]
-        return first_copies(self._index, ranked) if self._plan.folds_copies else ranked
+            where &= index.mask([scored.row for scored in self._shortlist])
+        if _count(where) > MAX_DEPTH:
+            cut = np.partition(weights[where], -MAX_DEPTH)[-MAX_DEPTH]
+            level, where = where & (weights == cut), where & (weights > cut)
+            where[first_rows(index, level, ties, MAX_DEPTH - _count(where))] = True
+        rows = first_rows(index, where, ties, MAX_DEPTH)
+        rows = rows[np.argsort(-weights[rows], kind="stable")]
+        ranked = list(map(Scored, index.ids(rows), rows.tolist(), weights[rows].tolist()))
+        return first_copies(index, ranked) if self._plan.folds_copies else ranked
 
-    @cached_property
-    def _folded(self) -> Condition:
-        where = self._plan.where
+    def _folded(self, where: Mask) -> Mask:
         return one_of_each(self._index, where) if self._plan.folds_copies else where
 
     def _ranked(self, depth: int) -> list[Scored]:
@@ -110,5 +120,9 @@ class Selection:
         weak = any(r.is_of_marks for r in self._plan.second_looks) or any(
             s.weak for s in self._shortlist
         )
-        rest = (scored for scored in leaders if scored.id not in self._considered)
+        rest = (scored for scored in leaders if scored.row not in self._considered)
         return [s._replace(score=min(s.score, floor), weak=weak or s.weak) for s in rest]
+
+
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))

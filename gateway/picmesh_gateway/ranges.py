@@ -3,10 +3,9 @@
 import operator
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from picmesh_gateway.dates import parse_period
-from picmesh_gateway.index.sql import Operator
 
 Span = tuple[float, float]
 """The first and the last value that something written stands for: a year is 365 days."""
@@ -20,11 +19,12 @@ _TESTS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge, ">": operator.
 
 
 class Bound(NamedTuple):
-    operator: Operator
+    operator: Literal["<", "<=", ">=", ">"]
     value: float
 
-    def admits(self, number: float) -> bool:
-        return bool(_TESTS[self.operator](number, self.value))
+    def admits(self, numbers: Any) -> Any:
+        """For one number, or for each of an array."""
+        return _TESTS[self.operator](numbers, self.value)
 
 
 def number_span(text: str) -> Span | None:

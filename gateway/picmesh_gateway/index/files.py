@@ -1,0 +1,127 @@
+"""The index's files, in a folder or on S3. Each is written once, and its name holds its CRC-32."""
+
+import mmap
+import os
+import re
+import tempfile
+import uuid
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from picmesh.buckets import bucket_store, reaching, split_address
+from picmesh.errors import Unavailable
+from picmesh.locations import S3
+from picmesh.settings import Settings
+
+_NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{8}\.[a-z]+|[0-9a-f]{32}\.partial")
+_ALWAYS_CHECKED = 32 << 20  # bytes; a larger file would hold up the first search
+
+Write = Callable[[BinaryIO], object]
+
+
+class IndexUnreadable(Unavailable):
+    pass
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def save(self, kind: str, write: Write) -> str:
+        self._path.mkdir(parents=True, exist_ok=True)
+        draft = self._path / f"{uuid.uuid4().hex}.partial"
+        try:
+            with draft.open("w+b") as file:
+                name = _fill(file, kind, write)
+                os.fsync(file.fileno())
+            draft.rename(self._path / name)
+        finally:
+            draft.unlink(missing_ok=True)
+        return name
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[BinaryIO]:
+        with (self._path / name).open("rb") as file:
+            yield file
+
+    def names(self) -> list[str]:
+        return [path.name for path in self._path.glob("*")]
+
+    def delete(self, name: str) -> None:
+        with suppress(PermissionError):  # Windows keeps a mapped file; a later try will succeed
+            (self._path / name).unlink(missing_ok=True)
+
+
+class Bucket:
+    """A file is mapped from a nameless temporary copy, which cannot be left behind."""
+
+    def __init__(self, address: str) -> None:
+        bucket, prefix = split_address(address.rstrip("/"))
+        self._address, self._objects = address, bucket_store(bucket, prefix or None)
+
+    def save(self, kind: str, write: Write) -> str:
+        with tempfile.TemporaryFile() as file, reaching(self._address):
+            name = _fill(file, kind, write)
+            file.seek(0)
+            self._objects.put(name, file)
+        return name
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[BinaryIO]:
+        with tempfile.TemporaryFile() as file:
+            with reaching(self._address):
+                file.writelines(self._objects.get(name).stream())
+            file.seek(0)
+            yield file
+
+    def names(self) -> list[str]:
+        with reaching(self._address):
+            return [each["path"] for each in self._objects.list_with_delimiter()["objects"]]
+
+    def delete(self, name: str) -> None:
+        with reaching(self._address):
+            self._objects.delete(name)
+
+
+class Files:
+    def __init__(self, settings: Settings) -> None:
+        address = settings.index_url or str(settings.library / "index")
+        self._place = Bucket(address) if address.startswith(S3) else Folder(Path(address))
+
+    def save(self, kind: str, write: Write) -> str:
+        """Store what `write` writes, durably, and return its name."""
+        return self._place.save(kind, write)
+
+    def map(self, name: str, *, checked: bool = False) -> mmap.mmap:
+        """The content, which outlasts the file. A large file is checked only if asked."""
+        try:
+            with self._place.open(name) as file:
+                checked |= os.fstat(file.fileno()).st_size < _ALWAYS_CHECKED
+                if checked and f"-{_checksum(file)}." not in name:
+                    raise IndexUnreadable(f"The search index's file {name} is damaged.")
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except FileNotFoundError:
+            raise IndexUnreadable(f"The search index's file {name} is missing.") from None
+
+    def keep_only(self, names: Collection[str]) -> None:
+        """Delete the index's other files. Any that picmesh did not name are left."""
+        for name in self._place.names():
+            if _NAME.fullmatch(name) and name not in names:
+                self._place.delete(name)
+
+
+def _fill(file: BinaryIO, kind: str, write: Write) -> str:
+    write(file)
+    file.seek(0)
+    return f"{uuid.uuid4().hex}-{_checksum(file)}.{kind}"
+
+
+def _checksum(file: BinaryIO) -> str:
+    checksum = 0
+    for chunk in iter(partial(file.read, 4 << 20), b""):
+        checksum = zlib.crc32(chunk, checksum)
+    return f"{checksum:08x}"
