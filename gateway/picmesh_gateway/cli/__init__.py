@@ -4,6 +4,7 @@
 this package, each command imports what it needs when it runs.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -63,6 +64,8 @@ def main() -> None:
     # Parallel work is spread over processes and tasks. Libraries' idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    # A batch of records is a million objects, which the default would keep examining.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="picmesh")
     except (PicmeshError, OSError) as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from functools import lru_cache
 from itertools import accumulate, starmap
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from picmesh.locations import UPLOAD, display, parent, within
@@ -123,11 +124,9 @@ def relative_parts(occurrence: Occurrence, sources: Sequence[str]) -> list[str]:
 def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
     outputs = [stored.output for stored in record.results.values()]
     texts = searchable_texts(record, sources)
-    analysed = [(text.field, tokens(text.value)) for text in texts]
-    prose = [
-        token for field, words in analysed if field not in _NOT_WORDS for token in (*words, "|")
-    ]
-    stemmed = stems([*prose, *tokens(" ".join(implied_terms(record, texts)))])
+    analysed = [_analyse(text.field, text.value) for text in texts]
+    stemmed = [stem for each in analysed for stem in each.stems]
+    stemmed += stems(tokens(" ".join(implied_terms(record, texts))))
     labels = [(label.field, label.value) for output in outputs for label in output.tags]
     public = (label for label in labels if not label[0].startswith("_"))
     written = ((text.field, text.value) for text in record.texts)
@@ -140,15 +139,15 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
         numbers[GROUP] = int(record.best_copy[:13], 16)  # as many bits as a float holds
     return Row(
         record.id,
-        prose,
+        [word for each in analysed for word in each.words],
         stemmed,
-        fielded=[t for field, words in analysed for t in (*fielded(field, stems(words)), "|")],
-        names=set(_names(texts)),
+        fielded=[stem for each in analysed for stem in each.fielded],
+        names={name for each in analysed for name in each.names},
         weights=_weights(term for output in outputs for term in output.terms),
         tags={
             *starmap(tag, labels),
             *map(presence, first),
-            *(tag("in", folder) for folder in _folders(record, sources)),
+            *_folder_tags(record, sources),
             *(tag("site", site) for site in _sites(record)),
             *([HAS_VECTOR] if vector else []),
             *([HAS_COPIES] if record.best_copy else []),
@@ -170,22 +169,33 @@ def _weights(terms: Iterable[Term]) -> dict[str, int]:
     return heaviest
 
 
-def _names(texts: Iterable[Text]) -> Iterator[str]:
-    for text in texts:
-        if text.field == FILE_NAME:
-            yield from names_in(text.value.rpartition(".")[0] or text.value)
-        elif text.field not in _NOT_WORDS:
-            yield from names_in(text.value)
+class _Analysed(NamedTuple):
+    """What one text adds to these fields of a `Row`."""
+
+    fielded: Sequence[str]
+    words: Sequence[str] = ()
+    stems: Sequence[str] = ()
+    names: Sequence[str] = ()
 
 
-def _folders(record: Record, sources: Sequence[str]) -> Iterator[str]:
+@lru_cache(maxsize=256)  # neighbouring pictures share folders, creators and pages
+def _analyse(field: str, value: str) -> _Analysed:
+    words = tokens(value)
+    stemmed = stems(words)
+    filed = [*fielded(field, stemmed), "|"]
+    if field in _NOT_WORDS:
+        return _Analysed(filed)
+    naming = (value.rpartition(".")[0] or value) if field == FILE_NAME else value
+    return _Analysed(filed, [*words, "|"], [*stemmed, "|"], list(names_in(naming)))
+
+
+def _folder_tags(record: Record, sources: Sequence[str]) -> Iterator[str]:
     """Every way to name a folder above the picture: in full, or by a stretch of its source."""
     for occurrence in record.occurrences:
-        if occurrence.folder:
-            yield from filter(None, _prefixes(display(occurrence.folder).split("/")))
+        paths = [display(occurrence.folder).split("/")] if occurrence.folder else []
         folders = relative_parts(occurrence, sources)[:-1][-16:]
-        for start in range(len(folders)):
-            yield from _prefixes(folders[start:])
+        paths += (folders[start:] for start in range(len(folders)))
+        yield from (tag("in", name) for path in paths for name in _prefixes(path) if name)
 
 
 def _sites(record: Record) -> Iterator[str]:

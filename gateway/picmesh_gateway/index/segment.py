@@ -15,7 +15,7 @@ from picmesh_gateway.index.edition import SegmentFiles
 from picmesh_gateway.index.files import Files, IndexUnreadable
 from picmesh_gateway.index.postings import exactly
 from picmesh_gateway.index.rows import HAS_VECTOR
-from picmesh_gateway.index.sketch import SAMPLE, Sketch, Vectors, dot_products, make_sketch
+from picmesh_gateway.index.sketch import WORTH_SKETCHING, Sketch, Vectors, dot_products, make_sketch
 
 
 class Leaders(NamedTuple):
@@ -79,7 +79,7 @@ def save_segment(
         files.save("arrow", write_columns),
         files.save("vectors", lambda file: file.writelines(piece.data for piece in vectors)),
     )
-    if len(present := _with_vectors(columns)) < SAMPLE:
+    if len(present := _with_vectors(columns)) < WORTH_SKETCHING:
         return names
     sketch = make_sketch(_map_vectors(files, names.vectors).reshape(-1, dimensions), present)
     return names._replace(sketch=files.save("faiss", lambda file: file.write(sketch)))

@@ -17,18 +17,18 @@ from picmesh_gateway.index.arrays import Floats, Mask, Rows
 Vectors = NDArray[np.float16]
 """Shape (rows, dimensions)."""
 
-SAMPLE = 2048
-"""The vectors that a sketch is fitted on. Fewer than this are as quickly scored exactly."""
+WORTH_SKETCHING = 2048  # vectors; fewer are as quickly scored exactly
+_SAMPLE = 768
 _AT_ONCE = 1024  # vectors; as 32-bit floats, they still fit the processor's cache
 
 
 def make_sketch(vectors: Vectors, present: Rows) -> bytes:
-    """`present` are the rows that have a vector, at least `SAMPLE` of them."""
+    """`present` are the rows that have a vector, at least `WORTH_SKETCHING` of them."""
     faiss.omp_set_num_threads(1)  # for this thread. The other cores are the services'.
     pairs = (vectors.shape[1] + 1) // 2
     index = faiss.IndexPQFastScan(2 * pairs, pairs, 4, faiss.METRIC_INNER_PRODUCT)
     index.pq.cp.niter = 6
-    index.train(_paired(widen(vectors[np.random.default_rng(0).choice(present, SAMPLE, False)])))
+    index.train(_paired(widen(vectors[np.random.default_rng(0).choice(present, _SAMPLE, False)])))
     for start in range(0, len(vectors), 8 * _AT_ONCE):
         index.add(_paired(widen(vectors[start : start + 8 * _AT_ONCE])))
     return bytes(faiss.serialize_index(index))
