@@ -78,7 +78,7 @@ class Installation:
         return {k: v for k, v in os.environ.items() if not k.startswith("PICMESH_")} | own
 
     def install(self, source: str | Path) -> None:
-        command = ["uv", "tool", "install", "--quiet", "--python", sys.executable, str(source)]
+        command = ["uv", "tool", "install", "--quiet", str(source)]
         subprocess.run(command, cwd=self.folder, env=self._environment, check=True)
 
     def report(self, *arguments: str) -> Any:
