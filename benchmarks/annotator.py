@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from benchmarks import harness, in_process
 from picmesh.kernels import Floats
-from picmesh.labels import label_names
+from picmesh.lessons import label_names
 from picmesh.plugin import Service
 from picmesh.v1.service_pb2 import Clause, Example, Label, Shortlist, Task, Text
 from picmesh_services.annotator.filtering import seen

@@ -19,7 +19,7 @@ from picmesh import kernels
 from picmesh.kernels import Floats
 from picmesh.plugin import Service
 from picmesh.v1.service_pb2 import Clause, Example, Label, Shortlist, Subject
-from picmesh.vectors import unpack
+from picmesh.vectors import unpack, unpack_all
 from picmesh_services.feedback import rounds
 from picmesh_services.feedback.plugin import FeedbackPlugin
 
@@ -87,7 +87,7 @@ class InMemory:
     def __init__(self, service: Service, subjects: Sequence[Subject]) -> None:
         self._service, self._subjects = service, {subject.id: subject for subject in subjects}
         self._ids = np.array([*self._subjects])
-        self._vectors = np.array([unpack(subject.vector) for subject in subjects])
+        self._vectors = unpack_all(subject.vector for subject in subjects)
         self.seconds: list[float] = []
 
     def __call__(self, example: str, marks: Marks) -> list[str]:
@@ -135,7 +135,7 @@ def keywords(options: Namespace) -> None:
     for half in (np.isin(themes, np.unique(themes)[start::2]) for start in (0, 1)):
         seen = np.flatnonzero(~half & [row["split"] == "train" for row in rows])
         fitted = subjects[0].vector.space, nuisances_of([subjects[n] for n in seen], themes[seen])
-        with patch.object(rounds, "shipped", return_value=fitted):
+        with patch.object(rounds, "shipped_nuisances", return_value=fitted):
             games += [play(search, w) for w, own in zip(every_fifth, half[::5], strict=True) if own]
     report("keywords, nuisances from the other 25 themes", games)
     print(f"the service's part of a round: {1000 * np.mean(search.seconds):.1f} ms")

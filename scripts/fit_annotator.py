@@ -14,12 +14,13 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import harness, in_process
 from picmesh import kernels, models
 from picmesh.kernels import Floats
-from picmesh.labels import label_table
+from picmesh.lessons import label_table
 from picmesh.v1.service_pb2 import Example, Label, Subject
-from picmesh.vectors import unpack
+from picmesh.vectors import unpack_all
 from picmesh_services.annotator import learning, lexicon
 from picmesh_services.annotator.lexicon import Calibration, caption_for
-from picmesh_services.annotator.names import BUILT_IN, MAX_CONCEPTS, Names, read_vocabulary
+from picmesh_services.annotator.names import Names
+from picmesh_services.annotator.vocabulary import BUILT_IN, MAX_CONCEPTS, read_vocabulary
 
 COMMON_SHARE = 0.85
 THEMES = 64
@@ -61,14 +62,14 @@ def main() -> None:
         for row, task in in_process.tasks_of(harness.arguments(__doc__).parse_args(), "keywords")
         if row["split"] == "train"
     ]
-    vectors = np.array([unpack(example.subject.vector) for example in examples])
+    vectors = unpack_all(example.subject.vector for example in examples)
     keywords, truth = label_table(examples, MAX_CONCEPTS)
     known = (truth.sum(axis=0) >= LEAST_EXAMPLES) & ~np.isin(keywords, [*MISLEADING])
     keywords, truth = np.array(keywords)[known].tolist(), truth[:, known]
 
     concepts = read_vocabulary(BUILT_IN)
     texts = [*(caption_for(*concept) for concept in concepts.items()), *map(caption_for, keywords)]
-    embedded = np.array([unpack(vector) for vector in in_process.context().embed_text(texts)])
+    embedded = unpack_all(in_process.context().embed_text(texts))
     vocabulary, captions = np.split(embedded, [len(concepts)])
     calibration = calibrate(vocabulary, captions, vectors, truth)
 

@@ -7,16 +7,22 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+PROTOS = ROOT / "protos"
 PACKAGE = Path("picmesh/v1")
 
 
 def generate(out: Path) -> None:
-    outputs = [f"--{kind}_out={out}" for kind in ("python", "mypy", "grpc_python", "mypy_grpc")]
-    protos = sorted((ROOT / "protos").rglob("*.proto"))
-    protoc = [sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'protos'}"]
+    protos = sorted((PROTOS / PACKAGE).glob("*.proto"))
+    protoc(protos, f"--python_out={out}", f"--mypy_out={out}")
+    calls = [PROTOS / PACKAGE / "service.proto"]  # the others hold only messages
+    protoc(calls, f"--grpc_python_out={out}", f"--mypy_grpc_out={out}")
+
+
+def protoc(protos: list[Path], *outputs: str) -> None:
+    command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}", *outputs]
     # protoc looks for the mypy plug-ins on PATH.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    subprocess.run([*protoc, *outputs, *protos], check=True, env={**os.environ, "PATH": path})
+    subprocess.run([*command, *protos], check=True, env={**os.environ, "PATH": path})
 
 
 def generated(root: Path) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 
 from picmesh.errors import BadInput
 from picmesh.plugin import Plugin
@@ -18,36 +18,38 @@ _SERVICE_NAME = re.compile("[a-z][a-z0-9-]{0,39}")
 _FIELD_NAME = re.compile("[a-z][a-z0-9_]{0,39}")
 
 
-def installed_services() -> list[str]:
-    return sorted(entry_points(group=GROUP).names)
-
-
-def enabled_services(settings: Settings) -> list[str]:
-    return [name for name in installed_services() if settings.allows(name)]
-
-
 def describe_enabled(settings: Settings) -> dict[str, Description]:
     """A plug-in that cannot even be imported is left out, and does not take the others with it."""
     described = {}
-    for name in enabled_services(settings):
-        try:
-            described[name] = find_plugin(name, settings).describe()
-        except (ImportError, AttributeError) as error:
-            log.warning("The plug-in %s is broken, and is left out: %r", name, error)
+    for name, point in sorted(_installed().items()):
+        if settings.allows(name):
+            try:
+                described[name] = _configured(point, settings).describe()
+            except (ImportError, AttributeError) as error:
+                log.warning("The plug-in %s is broken, and is left out: %r", name, error)
     return described
 
 
 def find_plugin(name: str, settings: Settings) -> Plugin:
     """The named plug-in, with its own settings filled in."""
-    if name not in installed_services():
-        raise BadInput(
-            f"No service is called {name!r}. Installed: {', '.join(installed_services())}."
-        )
-    kind: type[Plugin] = entry_points(group=GROUP)[name].load()
-    plugin = read_settings(kind, f"PICMESH_{name.upper().replace('-', '_')}_", settings.library)
-    if (described := plugin.describe().name) != name:
-        raise BadInput(f"The plug-in {name!r} describes itself as {described!r}.")
-    check_description(plugin.describe())
+    if name not in (installed := _installed()):
+        raise BadInput(f"No service is called {name!r}. Installed: {', '.join(sorted(installed))}.")
+    return _configured(installed[name], settings)
+
+
+def _installed() -> dict[str, EntryPoint]:
+    """Slow: it reads the metadata of every installed package."""
+    return {point.name: point for point in entry_points(group=GROUP)}
+
+
+def _configured(point: EntryPoint, settings: Settings) -> Plugin:
+    kind: type[Plugin] = point.load()
+    prefix = f"PICMESH_{point.name.upper().replace('-', '_')}_"
+    plugin = read_settings(kind, prefix, settings.library)
+    description = plugin.describe()
+    if description.name != point.name:
+        raise BadInput(f"The plug-in {point.name!r} describes itself as {description.name!r}.")
+    check_description(description)
     return plugin
 
 

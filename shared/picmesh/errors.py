@@ -23,3 +23,8 @@ class Unavailable(PicmeshError):
 
 class Busy(PicmeshError):
     """Too much work is waiting. The same request will succeed later."""
+
+
+def needs_extra(what: str, extra: str) -> str:
+    """The message for something that is only installed on request."""
+    return f"{what} needs the {extra} extra: in picmesh's folder, run uv tool install '.[{extra}]'"

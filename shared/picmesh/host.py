@@ -6,14 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import Any
 
 from picmesh.blobs import Blobs
 from picmesh.discovery import find_plugin
 from picmesh.errors import BadInput, PicmeshError, TooLarge, Unavailable
 from picmesh.limits import MAX_OUTPUT_BYTES
 from picmesh.originals import local_copy
-from picmesh.plugin import Call, Context, Service
+from picmesh.plugin import Call, Context, EmbedText, Service
 from picmesh.settings import Settings
 from picmesh.v1.crawl_pb2 import CrawlReply, CrawlRequest
 from picmesh.v1.service_pb2 import (
@@ -29,7 +28,6 @@ from picmesh.v1.service_pb2 import (
     Scores,
     Shortlist,
     Task,
-    Vector,
 )
 
 log = logging.getLogger(__name__)
@@ -72,7 +70,7 @@ class ServiceHost:
         calls: frozenset[Call],
         threads: int,
         report: Callable[[str], None],
-        embed_text: Callable[[Sequence[str]], list[Vector]],
+        embed_text: EmbedText,
     ) -> None:
         """Raises `Unavailable`, whatever went wrong."""
         settings, store = self._settings, partial(self._blobs.put, "uploads")
@@ -122,11 +120,8 @@ class ServiceHost:
         if unseen:
             with suppress(BadInput):  # too few are left to learn from
                 trial = service.taught(service.fit(seen))
-                scores: dict[str, Any] = {
-                    "before": service.score(unseen),
-                    "after": trial.score(unseen),
-                }
-                fitted.MergeFrom(Fitted(held_out=len(unseen), **scores))
+                before, after = service.score(unseen), trial.score(unseen)
+                fitted.MergeFrom(Fitted(held_out=len(unseen), before=before, after=after))
         return fitted
 
     def crawl(self, request: CrawlRequest) -> CrawlReply:

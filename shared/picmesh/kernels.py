@@ -12,12 +12,16 @@ def similarity(rows: Floats, columns: Floats, sharpness: float) -> Floats:
     return kernel
 
 
+def unit(vectors: Floats) -> Floats:
+    """Scaled to a length of 1 along the last axis. A vector of zeros stays as it is."""
+    lengths: Floats = np.sqrt((vectors**2).sum(axis=-1, keepdims=True))
+    units: Floats = vectors / lengths.clip(1e-6)
+    return units
+
+
 def centred(vectors: Floats, centre: Floats) -> Floats:
     """Unit vectors from `centre`. An encoder's vectors all lie in a narrow cone; these do not."""
-    offsets = vectors - centre
-    lengths: Floats = np.sqrt((offsets**2).sum(axis=-1, keepdims=True))
-    units: Floats = offsets / lengths.clip(1e-6)
-    return units
+    return unit(vectors - centre)
 
 
 def probability(log_odds: Floats) -> Floats:
@@ -41,4 +45,5 @@ def nuisances(samples: Floats, variance: float, count: int) -> Floats:
 
 
 def damped(vectors: Floats, directions: Floats) -> Floats:
+    """Shrunk along each of `directions`, from `nuisances`, by the square of its length."""
     return vectors - vectors @ directions.T @ directions

@@ -9,6 +9,7 @@ from typing import Literal, NoReturn
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from picmesh.errors import Unavailable
+from picmesh.settings import load_settings
 from picmesh.v1.crawl_pb2 import CrawlReply, CrawlRequest
 from picmesh.v1.service_pb2 import (
     Clause,
@@ -23,6 +24,8 @@ from picmesh.v1.service_pb2 import (
 
 Call = Literal["analyze", "interpret"]
 """Work on pictures (with `fit` and `crawl`), or work on queries (with `rescore`)."""
+
+EmbedText = Callable[[Sequence[str]], list[Vector]]
 
 
 def _not_offered(_: object) -> NoReturn:
@@ -43,11 +46,17 @@ class Context:
     """The calls that this process will make. What only the others need may stay on disk."""
     report: Callable[[str], None]
     """Tells the user, in one line, how a slow load is going."""
-    embed_text: Callable[[Sequence[str]], list[Vector]] = _not_offered
+    embed_text: EmbedText = _not_offered
     """Texts as vectors in the pictures' space. Raises `Unavailable` if no service can make them,
     so call it when a vector has arrived, not while loading."""
     store: Callable[[bytes], str] = _not_offered
     """Puts a fetched file in the blob store, and returns the blob's name."""
+
+    @classmethod
+    def bare(cls, *calls: Call) -> "Context":
+        """For a script or a test that loads a service with no host: one thread, the usual cache."""
+        settings = load_settings()
+        return cls(settings.cache, settings.models, 1, frozenset(calls), print)
 
 
 class Service(ABC):

@@ -16,6 +16,9 @@ from picmesh import models
 
 Floats = NDArray[np.float32]
 
+# The constant input. It is small, so that a lesson moves the pictures like its own before all.
+_BIAS = 0.2
+
 
 @dataclass(frozen=True)
 class PromptedClassifier:
@@ -80,9 +83,8 @@ class PromptedClassifier:
             said = _log_softmax(known + inputs @ change)
             allowed = np.where(ruled_out, -np.inf, said)
             gradient = inputs.T @ (np.exp(said) - np.exp(_log_softmax(allowed))) + penalty * change
-            return penalty * (flat @ flat) / 2 - np.logaddexp.reduce(
-                allowed, 1
-            ).sum(), gradient.ravel()
+            log_likelihood = np.logaddexp.reduce(allowed, axis=1).sum()
+            return penalty * (flat @ flat) / 2 - log_likelihood, gradient.ravel()
 
         best = minimize(cost, np.zeros(self.weights.size), jac=True, method="L-BFGS-B").x
         return replace(self, weights=self.weights + best.reshape(self.weights.shape).astype("f4"))
@@ -94,10 +96,6 @@ class PromptedClassifier:
         fits = features[:, : self.prompts.shape[1]] @ self.prompts.T
         by_class = np.logaddexp.reduceat(fits, self.counts.cumsum() - self.counts, axis=1)
         return np.asarray(by_class + self._inputs(features) @ self.weights, np.float32)
-
-
-# The constant input. It is small, so that a lesson moves the pictures like its own before all.
-_BIAS = 0.2
 
 
 def _log_softmax(logits: NDArray[Any]) -> NDArray[Any]:

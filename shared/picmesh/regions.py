@@ -59,6 +59,18 @@ class Basic(NamedTuple):
     """1 if the region is clear of the picture's border."""
 
 
+DERIVED: tuple[str, ...] = (
+    *("circularity", "narrowness", "marginality", "red", "green", "blue", "texture", "trend"),
+    *("symmetry", "contrast", "diagonality", "curviness", "segments", "rectangularity"),
+    *("size", "density", "height"),
+)
+"""Statistics a to q of their figure 5, in order."""
+
+
+def derived_columns(*names: str) -> list[int]:
+    return [DERIVED.index(name) for name in names]
+
+
 def pack_labels(labels: Labels) -> Segmentation:
     height, width = labels.shape
     packed = zlib.compress(labels.astype(np.uint8).tobytes())

@@ -1,5 +1,7 @@
 """Vectors between their wire form and numpy."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -14,3 +16,8 @@ def pack(values: ArrayLike, space: str) -> Vector:
 
 def unpack(vector: Vector) -> NDArray[np.float32]:
     return np.frombuffer(vector.values, "<f2").astype(np.float32)
+
+
+def unpack_all(vectors: Iterable[Vector]) -> NDArray[np.float32]:
+    """Shape (vectors, dimensions)."""
+    return np.array([unpack(vector) for vector in vectors])

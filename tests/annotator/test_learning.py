@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from picmesh import kernels
-from picmesh.labels import label_table, spread_over_labels
+from picmesh.lessons import label_table, spread_over_labels
 from picmesh.v1.service_pb2 import Example, Label
 from picmesh_services.annotator import learning
 from picmesh_services.annotator.retrieval import mean_average_precision, topic_similarity

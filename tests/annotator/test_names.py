@@ -3,7 +3,8 @@ import pytest
 from picmesh.errors import BadInput, TooLarge
 from picmesh.v1.service_pb2 import Text
 from picmesh_services.annotator import names
-from picmesh_services.annotator.names import Names, descriptive_words, read_vocabulary
+from picmesh_services.annotator.names import Names, descriptive_words
+from picmesh_services.annotator.vocabulary import read_vocabulary
 
 
 @pytest.mark.parametrize(

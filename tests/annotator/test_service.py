@@ -10,9 +10,9 @@ from picmesh.errors import BadInput
 from picmesh.v1.service_pb2 import Clause, Example, Label, Output, Shortlist, Subject, Task, Text
 from picmesh.vectors import pack, unpack
 from picmesh_services.annotator.lexicon import Lexicon
-from picmesh_services.annotator.names import BUILT_IN, read_vocabulary
 from picmesh_services.annotator.plugin import AnnotatorPlugin
 from picmesh_services.annotator.service import Annotator
+from picmesh_services.annotator.vocabulary import BUILT_IN, read_vocabulary
 from tests.support import picture
 
 

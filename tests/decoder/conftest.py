@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -11,7 +12,7 @@ from picmesh_services.decoder.plugin import DecoderPlugin
 def decode(tmp_path_factory):
     """Decodes bytes, from a file whose name is of no help."""
     folder = tmp_path_factory.mktemp("decoder")
-    context = Context(folder, models=None, threads=1, calls=frozenset({"analyze"}), report=print)
+    context = replace(Context.bare("analyze"), cache=folder)
     decoder = DecoderPlugin().load(context)
     path = folder / os.fsdecode(b"caf\xe9 [page=1].dat")
 

@@ -52,7 +52,7 @@ def test_half_a_file_is_damaged(decode, kind):
 @pytest.mark.parametrize(("kind", "extra"), [("HEIF", "heic"), ("JXL", "jxl")])
 def test_a_missing_extra_is_named(decode, monkeypatch, kind, extra):
     monkeypatch.setitem(formats.EXTRAS, extra, "not_installed")
-    with pytest.raises(BadInput, match=rf"picmesh\[{extra}\]"):
+    with pytest.raises(BadInput, match=rf"install '\.\[{extra}\]'"):
         decode(WHOLE[kind])
 
 

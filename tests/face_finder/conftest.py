@@ -1,14 +1,14 @@
+from dataclasses import replace
+
 import pytest
 
 from picmesh.plugin import Context
-from picmesh.settings import Settings
 from picmesh_services.face_finder.plugin import FaceFinderPlugin
 
 
 @pytest.fixture(scope="module")
 def context(tmp_path_factory):
-    cache = tmp_path_factory.mktemp("cache")
-    return Context(cache, Settings().models, 1, frozenset({"analyze"}), print)
+    return replace(Context.bare("analyze"), cache=tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="module")

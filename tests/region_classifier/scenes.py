@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -41,7 +41,7 @@ def embed_text(prompts):
 
 
 def classifier(**settings):
-    context = Context(Path(), None, 1, frozenset({"analyze"}), print, embed_text)
+    context = replace(Context.bare("analyze"), embed_text=embed_text)
     return RegionClassifierPlugin(**settings).load(context)
 
 

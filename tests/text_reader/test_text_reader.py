@@ -27,8 +27,8 @@ def sign(text, size=(400, 200), letters=40):
 
 
 @pytest.fixture(scope="module")
-def context(tmp_path_factory):
-    return Context(tmp_path_factory.mktemp("cache"), None, 1, frozenset({"analyze"}), print)
+def context():
+    return Context.bare("analyze")
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +38,8 @@ def service(context):
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch, context):
     monkeypatch.setattr(plugin, "find_spec", lambda name: None)
-    assert "--extra ocr" in plugin.TextReaderPlugin().describe().lacks
-    with pytest.raises(Unavailable, match="--extra ocr"):
+    assert "'.[ocr]'" in plugin.TextReaderPlugin().describe().lacks
+    with pytest.raises(Unavailable, match="the ocr extra"):
         plugin.TextReaderPlugin().load(context)
 
 

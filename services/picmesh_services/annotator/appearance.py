@@ -1,12 +1,13 @@
 """What the paper sees of a picture: SIFT visual words and coarse colours (4.1.2, 4.1.3)."""
 
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+
+from picmesh.previews import open_preview
 
 VISUAL_WORDS = 500
 COLOURS = 64
@@ -15,9 +16,9 @@ CODEBOOK = Path(__file__).parent / "data" / "visual_words.npy"
 
 
 def reduced(jpeg: bytes) -> Image.Image:
-    picture = Image.open(BytesIO(jpeg), formats=["JPEG"])
-    picture.thumbnail((SIDE, SIDE))
-    return picture.convert("RGB")
+    with open_preview(jpeg) as picture:
+        picture.thumbnail((SIDE, SIDE))
+        return picture.convert("RGB")
 
 
 def sift_descriptors(picture: Image.Image) -> NDArray[np.float32]:

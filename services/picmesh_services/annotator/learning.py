@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from picmesh import kernels
 from picmesh.kernels import Floats, probability
-from picmesh.labels import spread_over_labels
+from picmesh.lessons import spread_over_labels
 from picmesh_services.annotator.confabulation import Indices, count_cases, count_holders
 from picmesh_services.annotator.lexicon import log_odds
 from picmesh_services.annotator.names import Numbering

@@ -4,7 +4,7 @@ A *head* is a row of weights, one for each dimension of a picture's vector and t
 the log odds that a cataloguer would keyword the picture with the concept.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +12,8 @@ import numpy as np
 
 from picmesh import kernels, models
 from picmesh.kernels import Floats
-from picmesh.v1.service_pb2 import Vector
-from picmesh.vectors import unpack
+from picmesh.plugin import EmbedText
+from picmesh.vectors import unpack_all
 from picmesh_services.annotator.names import Names
 
 SHIPPED = Path(__file__).parent / "data" / "lexicon.safetensors"
@@ -51,7 +51,7 @@ class Calibration:
 
 
 class Lexicon:
-    def __init__(self, embed_text: Callable[[Sequence[str]], list[Vector]]) -> None:
+    def __init__(self, embed_text: EmbedText) -> None:
         stored, about = models.load(SHIPPED.read_bytes())
         arrays = {name: array.astype(np.float32) for name, array in stored.items()}
         self.space: str = about["space"]
@@ -72,7 +72,7 @@ class Lexicon:
             if not caption and (row := self.names.find(name)) is not None
         }
         if new := [text for text in captions if text not in built_in and text not in made]:
-            vectors = np.array([unpack(vector) for vector in self._embed_text(new)])
+            vectors = unpack_all(self._embed_text(new))
             made = self._made = made | dict(zip(new, self.calibration.heads(vectors), strict=True))
         rows = [built_in[text] if text in built_in else made[text] for text in captions]
         return np.array(rows, np.float32).reshape(len(rows), self._heads.shape[1])

@@ -12,7 +12,7 @@ from picmesh.errors import BadInput
 from picmesh.kernels import Floats, probability
 from picmesh.v1.annotation_pb2 import Annotation
 from picmesh.v1.service_pb2 import Vector
-from picmesh.vectors import unpack
+from picmesh.vectors import unpack_all
 from picmesh_services.annotator.case_base import CaseBase
 from picmesh_services.annotator.confabulation import CONCEPTS_KEPT, strongest
 from picmesh_services.annotator.learning import Learned
@@ -56,7 +56,7 @@ class ByVector:
 
     def scores(self, pictures: Sequence[Seen], names: Names) -> Floats:
         """Probabilities, shape (pictures, names)."""
-        vectors = np.array([unpack(picture.vector) for picture in pictures])
+        vectors = unpack_all(picture.vector for picture in pictures)
         texts = [picture.annotation.words for picture in pictures]
         heads, columns = self._listed if names is self.names else self._resolve(names)
         logits = log_odds(heads, vectors)
@@ -83,7 +83,7 @@ class ByVector:
         learned = Learned.fit(
             self._heads(names),
             self.lexicon.calibration.centre,
-            np.array([unpack(picture.vector) for picture in pictures]),
+            unpack_all(picture.vector for picture in pictures),
             [picture.annotation.words for picture in pictures],
             truth,
         )

@@ -3,14 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from picmesh.errors import BadInput, TooLarge
 from picmesh.v1.service_pb2 import Text
 from picmesh.words import STOP_WORDS, fold, tokens
 
-BUILT_IN = Path(__file__).parent / "data" / "concepts.txt"
-MAX_CONCEPTS = 2000
 MAX_WORDS = 300  # of one picture
 MAX_CELLS = 1_000_000  # words times concepts, in a model
 
@@ -45,22 +41,6 @@ def descriptive_words(texts: Iterable[Text]) -> list[str]:
     """See `Annotation.words`."""
     described = (text.value for text in texts if text.field not in _NOT_DESCRIPTIVE)
     return [word for value in described for word in (*key(value), "")][:MAX_WORDS]
-
-
-def read_vocabulary(file: Path) -> dict[str, str]:
-    """Each concept's caption, or "". A line is `NAME`, `NAME = CAPTION` or `# ...`."""
-    try:
-        lines = file.read_text("utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise BadInput(f"The vocabulary {file} cannot be read as UTF-8 text: {error}") from error
-    entries: dict[str, tuple[str, str]] = {}
-    for line in lines:
-        name, _, caption = map(str.strip, line.partition("="))
-        if tokens(name) and not name.startswith("#"):
-            entries.setdefault(fold(name), (name, caption))
-    if len(entries) > MAX_CONCEPTS:
-        raise TooLarge(f"The vocabulary {file} is over the limit of {MAX_CONCEPTS:,} concepts.")
-    return dict(entries.values())
 
 
 class Names:

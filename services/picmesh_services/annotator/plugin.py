@@ -11,7 +11,7 @@ from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, MATERIAL_TEXTS, Description, Field, Need
 
 # Raise it with any change to the algorithms or to the files in data/.
-_REVISION = "2"
+_REVISION = 2
 
 Source = Literal["tags", "visual", "colour"]
 _Commas = BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
@@ -35,7 +35,7 @@ class AnnotatorPlugin(Plugin):
     )
 
     def describe(self) -> Description:
-        version = [_REVISION, self.method, "+".join(sorted(self.sources))]
+        version = [str(_REVISION), self.method, "+".join(sorted(self.sources))]
         if self.recurrent:
             version.append("recurrent")
         if self.vocabulary:

@@ -1,12 +1,12 @@
 """Plugs the annotator's methods into the service contract."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from picmesh import models
 from picmesh.errors import BadInput
-from picmesh.labels import label_table
-from picmesh.plugin import Service
+from picmesh.lessons import label_table
+from picmesh.plugin import EmbedText, Service
 from picmesh.v1.annotation_pb2 import Annotation
 from picmesh.v1.service_pb2 import (
     Clause,
@@ -16,15 +16,15 @@ from picmesh.v1.service_pb2 import (
     Shortlist,
     Tag,
     Task,
-    Vector,
 )
 from picmesh_services.annotator import appearance
 from picmesh_services.annotator.filtering import ConceptFilter, seen
 from picmesh_services.annotator.lexicon import Lexicon
 from picmesh_services.annotator.methods import SUGGESTED, ByPaper, ByVector, Seen
-from picmesh_services.annotator.names import MAX_CONCEPTS, Names, descriptive_words, read_vocabulary
+from picmesh_services.annotator.names import Names, descriptive_words
 from picmesh_services.annotator.plugin import AnnotatorPlugin
 from picmesh_services.annotator.retrieval import mean_average_precision
+from picmesh_services.annotator.vocabulary import MAX_CONCEPTS, read_vocabulary
 
 MOST_SUGGESTED = 20
 UNTAUGHT = "without vectors, concepts are found only after `picmesh teach annotator`"
@@ -38,9 +38,7 @@ class Annotator(Service):
     by_paper: ByPaper
 
     @classmethod
-    def untaught(
-        cls, settings: AnnotatorPlugin, embed_text: Callable[[Sequence[str]], list[Vector]]
-    ) -> "Annotator":
+    def untaught(cls, settings: AnnotatorPlugin, embed_text: EmbedText) -> "Annotator":
         lexicon = Lexicon(embed_text)
         file = settings.vocabulary
         vocabulary = read_vocabulary(file) if file else dict.fromkeys(lexicon.names.all, "")

@@ -7,7 +7,7 @@ from pydantic import Field
 from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_TEXTS, Description
 
-_REVISION = "1"
+_REVISION = 1
 
 # As in WebSeer, alternate text counts three times as much as the page's title. Unlike there, a file
 # name goes after the caption: today most are made by a camera or a publishing system.
@@ -33,7 +33,9 @@ class CaptionParserPlugin(Plugin):
     def describe(self) -> Description:
         changed = (f"{field}={weight:g}" for field, weight in sorted(self.weights.items()))
         return Description(
-            name="caption-parser", version=",".join([_REVISION, *changed]), reads=[MATERIAL_TEXTS]
+            name="caption-parser",
+            version=",".join([str(_REVISION), *changed]),
+            reads=[MATERIAL_TEXTS],
         )
 
     def load(self, context: Context) -> Service:

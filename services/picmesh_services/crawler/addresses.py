@@ -18,7 +18,7 @@ _SPECIAL = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
 
 
 class PrivateAddress(Exception):
-    pass
+    """The guard has refused a connection. The message is the host and the port."""
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:

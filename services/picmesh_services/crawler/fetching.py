@@ -41,6 +41,10 @@ _OUTCOMES = {
     408: Fetched.OUTCOME_SERVER_ERROR,
     429: Fetched.OUTCOME_BUSY,
 }
+_UNANSWERED = (
+    *(Fetched.OUTCOME_PRIVATE, Fetched.OUTCOME_SERVER_ERROR, Fetched.OUTCOME_BUSY),
+    *(Fetched.OUTCOME_NO_ANSWER, Fetched.OUTCOME_TIMED_OUT),
+)
 
 Reader = Callable[[Fetched, Message, Body], Awaitable[None]]
 
@@ -82,7 +86,7 @@ class Fetcher:
             if not (url := fetched.location):
                 break
         # A 4xx, 401 included, means that there are no rules.
-        return fetched if fetched.outcome > Fetched.OUTCOME_DENIED else text
+        return fetched if fetched.outcome in _UNANSWERED else text
 
     async def _request(self, fetch: Fetch, read: Reader) -> Fetched:
         fetched, started = Fetched(url=fetch.url), asyncio.get_running_loop().time()
@@ -173,10 +177,8 @@ class Fetcher:
                 await self._read_picture(fetched, headers, body)
         elif want == Fetch.WANT_PICTURE:
             if declared in _HTML and self._visit.headers:  # most likely the login form
-                fetched.outcome, fetched.problem = (
-                    Fetched.OUTCOME_DENIED,
-                    "a page came in its place",
-                )
+                fetched.outcome = Fetched.OUTCOME_DENIED
+                fetched.problem = "a page came in its place"
                 return
             if declared != "image/svg+xml":
                 fetched.problem = f"it is not a picture that picmesh reads ({declared[:80]})"

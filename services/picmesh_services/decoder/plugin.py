@@ -1,4 +1,4 @@
-"""Plugs the decoder in."""
+"""The decoder's description."""
 
 from importlib.util import find_spec
 
@@ -6,7 +6,7 @@ from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_ORIGINAL, Description, Field
 from picmesh_services.decoder.formats import EXTRAS, FORMATS
 
-_REVISION = "5"
+_REVISION = 5
 
 
 class DecoderPlugin(Plugin):
@@ -15,7 +15,7 @@ class DecoderPlugin(Plugin):
         installed = [extra for extra, module in EXTRAS.items() if find_spec(module)]
         return Description(
             name="decoder",
-            version="+".join([_REVISION, *installed]),
+            version="+".join([str(_REVISION), *installed]),
             reads=[MATERIAL_ORIGINAL],
             gives_preview=True,
             fields=[

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import filetype
 from PIL import Image, UnidentifiedImageError
 
-from picmesh.errors import BadInput
+from picmesh.errors import BadInput, needs_extra
 from picmesh.metadata.signatures import HEAD_BYTES, identify
 from picmesh_services.decoder.formats import EXTRAS, FORMATS
 from picmesh_services.decoder.readers import jpeg, whole
@@ -29,7 +29,7 @@ def read(job: Job) -> Decoded:
         raise BadInput(_not_a_picture(head))
     label = FORMATS[name].label
     if name in EXTRAS and not find_spec(EXTRAS[name]):
-        raise BadInput(f"{label} needs the {name} extra: install picmesh[{name}]")
+        raise BadInput(needs_extra(label, name))
     try:
         decoded = _read_as(name, job)
     except whole.PILLOW_ERRORS as error:

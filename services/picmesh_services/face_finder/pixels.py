@@ -16,9 +16,10 @@ Pixels = NDArray[np.uint8]
 
 def find_boxes(detector: Callable[[Pixels], list[Face]], preview: bytes) -> list[list[float]]:
     """The faces in a JPEG, as `[x, y, width, height]` fractions."""
+    # Not `open_preview`: OpenCV decodes straight into an array, where Pillow would copy twice.
     pixels = cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR_RGB)
     if pixels is None:
-        raise BadInput("the preview cannot be decoded")
+        raise BadInput("The preview is not a readable JPEG.")
     height, width, _ = pixels.shape
     return [face.fractions((width, height)) for face in detector(cast(Pixels, pixels))]
 

@@ -17,7 +17,7 @@ EDGES = "edge histogram"
 SHARPNESS, PENALTY = 3.0, 0.1
 # Far from every example, kernel ridge gives 0 for all categories, and the picture gets none.
 LEAST_MEMBERSHIP = 0.25
-# Without it, two pictures that are put in different categories could never meet.
+# The least `agreement`. Without it, two pictures in different categories could never meet.
 DOUBT = 0.1
 
 

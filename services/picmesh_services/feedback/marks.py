@@ -21,7 +21,7 @@ LEADERS_RATE, LINEAR_PENALTY = 0.5, 0.2
 
 def describe(vectors: Floats, colours: Floats) -> Floats:
     """Vectors and colour histograms side by side. A histogram of zeros stands for a missing one."""
-    return np.hstack([vectors, COLOUR_WEIGHT * kernels.centred(colours, np.zeros(1, np.float32))])
+    return np.hstack([vectors, COLOUR_WEIGHT * kernels.unit(colours)])
 
 
 def new_aim(marked: Floats, relevance: Floats, aim: Floats) -> Floats:

@@ -8,7 +8,7 @@ from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, Description, Field, Need
 
 # Raise it with any change to the histograms or the categories.
-_REVISION = "1"
+_REVISION = 1
 
 
 class FeedbackPlugin(Plugin):

@@ -10,7 +10,7 @@ from picmesh import kernels, models
 from picmesh.kernels import Floats
 from picmesh.v1.feedback_pb2 import Histograms
 from picmesh.v1.service_pb2 import Clause, Interpretation, Rescoring, Subject
-from picmesh.vectors import pack, unpack
+from picmesh.vectors import pack, unpack, unpack_all
 from picmesh_services.feedback import colours, edges, fuzzy, marks
 from picmesh_services.feedback.categories import Categories, agreement
 from picmesh_services.feedback.plugin import FeedbackPlugin
@@ -35,7 +35,7 @@ class ByVectors:
 
     def interpretation(self) -> Interpretation:
         meaning = Interpretation(rescoring=Rescoring(depth=VECTOR_DEPTH, outputs=["feedback"]))
-        vectors = _vectors(self._marked)
+        vectors = vectors_of(self._marked)
         aim = unpack(self._clause.aim) if self._clause.aim.values else np.zeros_like(vectors[0])
         if (moved := marks.new_aim(vectors, self._relevance, aim)).any():
             meaning.vector.CopyFrom(pack(moved, self._marked[0].vector.space))
@@ -54,10 +54,10 @@ class ByVectors:
         return kernels.probability(4 * (predicted - 0.5))
 
     def features(self, subjects: Sequence[Subject]) -> Floats:
-        described, (space, nuisances) = describe(subjects), shipped()
-        return (
-            kernels.damped(described, nuisances) if space == subjects[0].vector.space else described
-        )
+        described, (space, nuisances) = describe(subjects), shipped_nuisances()
+        if space != subjects[0].vector.space:
+            return described
+        return kernels.damped(described, nuisances)
 
 
 class ByEdges:
@@ -113,7 +113,7 @@ def describe(subjects: Sequence[Subject]) -> Floats:
     """See `marks.describe`."""
     palettes = b"".join(_histograms(subject).colours or bytes(colours.BINS) for subject in subjects)
     counts = np.frombuffer(palettes, np.uint8).reshape(-1, colours.BINS)
-    return marks.describe(_vectors(subjects), counts.astype(np.float32))
+    return marks.describe(vectors_of(subjects), counts.astype(np.float32))
 
 
 def edge_histograms(subjects: Iterable[Subject]) -> Floats:
@@ -131,11 +131,12 @@ def _histograms(subject: Subject) -> Histograms:
     return Histograms.FromString(subject.outputs["feedback"].details)
 
 
-def _vectors(subjects: Sequence[Subject]) -> Floats:
-    return np.array([unpack(subject.vector) for subject in subjects])
+def vectors_of(subjects: Sequence[Subject]) -> Floats:
+    return unpack_all(subject.vector for subject in subjects)
 
 
 @cache
-def shipped() -> tuple[str, Floats]:
+def shipped_nuisances() -> tuple[str, Floats]:
+    """The ways in which pictures of one theme differ, and the space that they were found in."""
     arrays, about = models.load(NUISANCES.read_bytes())
     return about["space"], arrays["nuisances"].astype(np.float32)

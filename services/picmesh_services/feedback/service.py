@@ -2,24 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from io import BytesIO
 
 import numpy as np
-from PIL import Image
 
 from picmesh.errors import BadInput, Unavailable
 from picmesh.kernels import Floats
-from picmesh.labels import label_names, label_table, spread_over_labels
+from picmesh.lessons import label_names, label_table, spread_over_labels
 from picmesh.plugin import Service
+from picmesh.previews import open_preview
 from picmesh.v1.feedback_pb2 import Histograms
 from picmesh.v1.service_pb2 import Clause, Example, Interpretation, Output, Shortlist, Subject, Task
-from picmesh.vectors import unpack
 from picmesh.words import fold
 from picmesh_services.feedback.categories import EDGES, Categories
 from picmesh_services.feedback.colours import colour_histogram
 from picmesh_services.feedback.edges import edge_histogram
 from picmesh_services.feedback.plugin import FeedbackPlugin
-from picmesh_services.feedback.rounds import ByEdges, ByVectors, edge_histograms, final_scores
+from picmesh_services.feedback.rounds import (
+    ByEdges,
+    ByVectors,
+    edge_histograms,
+    final_scores,
+    vectors_of,
+)
 
 MOST_CATEGORIES = 500
 MOST_EXAMPLES = 2000  # each costs every picture a dot product
@@ -32,15 +36,13 @@ class Feedback(Service):
     categories: Categories | None = None
 
     def analyze(self, task: Task) -> Output:
-        preview, vector = (
-            Image.open(BytesIO(task.preview), formats=["JPEG"]),
-            task.needs["embedder"].vector,
-        )
-        if vector.values:
-            histograms = Histograms(colours=colour_histogram(preview).tobytes())
-        else:
-            edges = edge_histogram(np.asarray(preview.convert("L")))
-            histograms = Histograms(edges=edges.astype("<f2").tobytes())
+        vector = task.needs["embedder"].vector
+        with open_preview(task.preview) as preview:
+            if vector.values:
+                histograms = Histograms(colours=colour_histogram(preview).tobytes())
+            else:
+                edges = edge_histogram(np.asarray(preview.convert("L")))
+                histograms = Histograms(edges=edges.astype("<f2").tobytes())
         output = Output(details=histograms.SerializeToString())
         memberships = self._memberships(Subject(vector=vector, outputs={"feedback": output}))
         if self.categories is None or memberships is None:
@@ -82,9 +84,8 @@ class Feedback(Service):
         right = 0
         for example in examples:
             if (memberships := self._memberships(example.subject)) is not None:
-                right += fold(self.categories.best(memberships) or "") in map(
-                    fold, label_names(example)
-                )
+                answer = self.categories.best(memberships) or ""
+                right += fold(answer) in map(fold, label_names(example))
         return right / len(examples)
 
     def _space(self, subject: Subject) -> str:
@@ -109,6 +110,4 @@ class Feedback(Service):
 
 
 def _features(space: str, subjects: Sequence[Subject]) -> Floats:
-    if space == EDGES:
-        return edge_histograms(subjects)
-    return np.array([unpack(subject.vector) for subject in subjects])
+    return edge_histograms(subjects) if space == EDGES else vectors_of(subjects)

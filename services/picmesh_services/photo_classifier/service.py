@@ -1,25 +1,24 @@
 """Plugs the two methods into the service contract."""
 
-import io
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from picmesh import models
 from picmesh.errors import BadInput
 from picmesh.lessons import labelled
 from picmesh.pixel_sample import take_tiles, unpack_tiles
 from picmesh.plugin import Service
+from picmesh.previews import open_preview
 from picmesh.prompted import PromptedClassifier
 from picmesh.v1.sample_pb2 import PixelSample
 from picmesh.v1.service_pb2 import Example, Output, Subject, Tag, Task, Vector
-from picmesh.vectors import unpack
+from picmesh.vectors import unpack, unpack_all
 from picmesh_services.photo_classifier import webseer
-from picmesh_services.photo_classifier.kinds import ALIASES, MIXED
+from picmesh_services.photo_classifier.kinds import ALIASES, MIXED, PHOTO
 from picmesh_services.photo_classifier.measures import TESTS, Census, scores, take_census
 from picmesh_services.photo_classifier.verdict import MEANINGS, Verdict, from_belief, from_shares
 
@@ -58,14 +57,15 @@ class PhotoClassifier(Service):
     def fit(self, examples: Sequence[Example]) -> bytes:
         lesson = labelled(examples, _MEANINGS)
         if self.namer and (seen := [each for each in lesson if each[0].HasField("vector")]):
-            rows = np.array([unpack(subject.vector) for subject, _ in seen])
+            rows = unpack_all(subject.vector for subject, _ in seen)
             taught = self.namer.corrected(rows, [kinds for _, kinds in seen], _LESSON_PENALTY)
             return taught.dump(method="vector")
 
         by_family = defaultdict(list)
         for subject, kinds in lesson:
             family, census = _stored(subject)
-            by_family[family].append((census, MIXED in kinds))
+            is_photo = not kinds.isdisjoint(MEANINGS[PHOTO])
+            by_family[family].append((census, is_photo))
         judges = {
             family: webseer.train(*zip(*pairs, strict=True))
             for family, pairs in by_family.items()
@@ -103,7 +103,8 @@ def census_of(decoded: Output, preview: bytes) -> tuple[str, Census]:
     else:
         # The default method asks for no sample. A preview is a JPEG, whatever its original was.
         family = "jpeg"
-        tiles = take_tiles(Image.open(io.BytesIO(preview), formats=["JPEG"]).convert("RGB"))
+        with open_preview(preview) as picture:
+            tiles = take_tiles(picture.convert("RGB"))
     return family, take_census(tiles, decoded.picture.width, decoded.picture.height)
 
 

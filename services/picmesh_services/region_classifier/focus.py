@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from picmesh.regions import Floats
+from picmesh.regions import Floats, derived_columns
 from picmesh_services.region_classifier.scene import Scene
 from picmesh_services.region_classifier.vocabulary import Vocabulary
 
 Flags = NDArray[np.bool_]
 
-INPUTS = [ord(code) - ord("a") for code in "ojgcq"]
-"""Size, contrast, texture, marginality and height, among the derived statistics."""
+INPUTS = derived_columns("size", "contrast", "texture", "marginality", "height")
 UNCAPTIONED = 0.5
 _EPOCHS = 300
 _SPEED = 0.05

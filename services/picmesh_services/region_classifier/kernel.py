@@ -18,8 +18,8 @@ _APPEARANCE = 0.09
 _PICTURE = 0.12
 _RIDGE = 0.03
 _RIDGE_UNLABELLED = 0.3  # a region outside every label may still be one that the user passed over
-_BORROWED = 0.4
-_PRIOR = 0.1
+_BORROWED = 0.4  # see `Scene.smooth`
+_PRIOR = 0.1  # what the untaught chances count beside the regression
 _TRUSTED = (0.3, 0.7)  # sums of the regression, between which it takes over
 _FAMILIAR = (0.66, 0.76)  # cosines to the nearest example, between which it overrules other classes
 

@@ -19,9 +19,8 @@ _UNSEEN = 0.4  # of how far a thing lags behind the best name for the whole pict
 _DEPICTED = 0.015
 _SUBJECT = 0.015  # more for the linguistic focus, in the most prominent region
 
-
-_BORROWED = 0.7
-_DOUBT = 0.25
+_BORROWED = 0.7  # see `Scene.smooth`
+_DOUBT = 0.25  # see `Verdict.doubt`
 
 
 class Verdict(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from picmesh.regions import Floats, Labels
+from picmesh.regions import Floats, Labels, derived_columns
 from picmesh_services.region_classifier.scene import Scene
 
 _EPOCHS = 200
@@ -11,8 +11,8 @@ _SPEED = 5.0
 _MARGIN = 1.0
 _RESTING = 8.0  # every neuron's sum before training, far enough above 1 for a positive logarithm
 
-_SKEWED = [ord(code) - ord("a") for code in "bgjo"]
-_SURFACE = [ord(code) - ord("a") for code in "defgjk"]
+_SKEWED = derived_columns("narrowness", "texture", "contrast", "size")
+_SURFACE = derived_columns("red", "green", "blue", "texture", "contrast", "diagonality")
 
 
 def wide_inputs(scene: Scene) -> Floats:

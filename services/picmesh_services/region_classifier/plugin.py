@@ -4,7 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import Literal
 
-import pydantic
+from pydantic import Field as Setting
+from pydantic import FilePath
 
 from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import Description, Field, Need
@@ -12,19 +13,20 @@ from picmesh.v1.service_pb2 import Description, Field, Need
 Method = Literal["vectors", "cases", "neural"]
 
 DATA = Path(__file__).with_name("data")
-_REVISION = 5  # also of data/prototypes.safetensors
+# Raise it with any change to the algorithms or to data/prototypes.safetensors.
+_REVISION = 5
 
 
 class RegionClassifierPlugin(Plugin):
-    method: Method = pydantic.Field(
+    method: Method = Setting(
         default="vectors",
         description="`vectors` needs no labels; `cases` and `neural` are Rowe and Frew's, and do.",
     )
-    vocabulary: Literal["everyday", "paper25", "paper5"] | pydantic.FilePath = pydantic.Field(
+    vocabulary: Literal["everyday", "paper25", "paper5"] | FilePath = Setting(
         default="everyday",
         description="The classes: one of the built-in lists, or the path of a TOML file.",
     )
-    inputs: Literal["wide", "paper"] = pydantic.Field(
+    inputs: Literal["wide", "paper"] = Setting(
         default="wide",
         description="What `neural` learns from: the paper's 17 statistics, or surroundings too.",
     )

@@ -1,19 +1,17 @@
 """What the default method knows without labels. scripts/fit_regions.py makes the shipped file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from picmesh import models
+from picmesh.plugin import EmbedText
 from picmesh.regions import Floats
-from picmesh.v1.service_pb2 import Vector
 from picmesh.vectors import unpack
 from picmesh_services.region_classifier.plugin import DATA
 
 FILE = DATA / "prototypes.safetensors"
-
-EmbedText = Callable[[Sequence[str]], list[Vector]]
 
 
 def prompt(look: str) -> str:

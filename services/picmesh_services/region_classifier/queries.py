@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from picmesh import kernels
 from picmesh.errors import BadInput
-from picmesh.regions import Floats
 from picmesh.v1.regions_pb2 import Findings
 from picmesh.v1.service_pb2 import Clause, Interpretation, Rescoring, Subject, Tag, Vector
-from picmesh.vectors import pack, unpack
+from picmesh.vectors import pack, unpack, unpack_all
 from picmesh_services.region_classifier import lessons, objects, palette, wishes
 from picmesh_services.region_classifier.naming import SHARPNESS, Namer
 from picmesh_services.region_classifier.prototypes import Prototypes, prompt
@@ -96,9 +96,7 @@ def by_things(
     if len(new) > MOST_NEW_WORDS:
         raise BadInput(f"it takes at most {MOST_NEW_WORDS} words that are not in the vocabulary.")
     words = prototypes.embed_text([prompt(wish.name) for wish in new])
-    closest = (
-        namer(words[0].space).cosines(np.array([unpack(word) for word in words])).argmax(axis=1)
-    )
+    closest = namer(words[0].space).cosines(unpack_all(words)).argmax(axis=1)
     judges = [by_class, *map(_by_word, new, words, vocabulary.backdrop[closest])]
     meaning = Interpretation(
         vector=_mean(aims + words), rescoring=Rescoring(depth=DEPTH, outputs=_ALL)
@@ -133,7 +131,7 @@ def _by_word(wish: Wish, word: Vector, is_backdrop: bool) -> Judge:
         leads = scene.vectors @ text - np.maximum(np.array(bars[:]) - _NEARLY, least)
         if not (regions := np.flatnonzero(leads > 0).tolist()):
             return -1
-        confidences = 1 / (1 + np.exp(-SHARPNESS * leads))
+        confidences = kernels.probability(SHARPNESS * leads)
         group = objects.Group(wish.name, regions)
         return wish.fit(objects.measure(group, scene, confidences, findings.focus[:]))
 
@@ -153,19 +151,15 @@ def by_part(clause: Clause, prototypes: Prototypes) -> Query:
     # Cubed, so that a large backdrop which merely reaches into the box counts for little.
     part = (example.areas * inside**3) @ example.vectors
     centre = prototypes.centre if example.space == prototypes.space else np.zeros_like(part)
-    aim = _unit(_unit(part) - centre).astype(np.float32)
+    aim = kernels.centred(kernels.unit(part), centre).astype(np.float32)
 
     def judge(picture: Subject) -> float:
         scene = Scene(picture.outputs)
         if scene.space != example.space:
             return -1
-        cosines = _unit(scene.vectors - centre) @ aim
+        cosines = kernels.centred(scene.vectors, centre) @ aim
         weights = np.exp(_PART_SHARPNESS * cosines)
         return float(np.clip(weights @ cosines / weights.sum(), 0, 1))
 
     rescoring = Rescoring(depth=DEPTH, outputs=["embedder"])
     return Query(Interpretation(vector=pack(aim, example.space), rescoring=rescoring), judge)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

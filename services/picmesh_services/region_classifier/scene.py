@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from picmesh.regions import Basic, Floats, Labels, overlaps, unpack_labels, unpack_vectors
+from picmesh.regions import DERIVED, Basic, Floats, Labels, overlaps, unpack_labels, unpack_vectors
 from picmesh.v1.caption_pb2 import ParsedCaption, Thing
 from picmesh.v1.regions_pb2 import RegionVectors, Segmentation
 from picmesh.v1.service_pb2 import Output
 from picmesh.vectors import unpack
 
-_LIKENESS = 1.6
+_LIKENESS = 1.6  # how fast, in `smooth`, a region's say falls as it looks less alike
 
 
 class Scene:
@@ -37,7 +37,7 @@ class Scene:
 
     @cached_property
     def derived(self) -> Floats:
-        """Shape (regions, 17)."""
+        """Shape (regions, len(DERIVED))."""
         return np.array([region.derived[:] for region in self.segmentation.regions])
 
     @cached_property
@@ -54,7 +54,7 @@ class Scene:
     @cached_property
     def marginality(self) -> Floats:
         """The share of each region's outline that is the picture's border."""
-        return self.derived[:, 2]
+        return self.derived[:, DERIVED.index("marginality")]
 
     @cached_property
     def seams(self) -> Labels:

@@ -8,7 +8,7 @@ from picmesh.errors import BadInput
 from picmesh.plugin import Service
 from picmesh.v1.regions_pb2 import Finding, Findings
 from picmesh.v1.service_pb2 import Clause, Example, Interpretation, Output, Shortlist, Tag, Task
-from picmesh_services.region_classifier import model, objects, palette, queries, wishes
+from picmesh_services.region_classifier import fitting, objects, palette, queries, wishes
 from picmesh_services.region_classifier.model import Model
 from picmesh_services.region_classifier.naming import Namer, Verdict
 from picmesh_services.region_classifier.plugin import RegionClassifierPlugin
@@ -99,7 +99,7 @@ class RegionClassifier(Service):
 
     def fit(self, examples: Sequence[Example]) -> bytes:
         settings = self._settings
-        return model.fit(
+        return fitting.fit(
             examples, settings.method, self._vocabulary, wide=settings.inputs == "wide"
         )
 
@@ -109,15 +109,13 @@ class RegionClassifier(Service):
 
     def score(self, examples: Sequence[Example]) -> float | None:
         """A narrower class than the label is right, unless it is a label too. Unknown is wrong."""
-        labels, pictures = model.label_regions(examples)
+        labels, pictures = fitting.label_regions(examples)
         wanted = [self._vocabulary.find(label) for label in labels]
-        right = []
+        taught, right = set(filter(None, wanted)), []
         for scene, classes in pictures:
             if verdict := self._judge(scene):
                 names = objects.name_regions(verdict, self._vocabulary)
-                given = [
-                    self._vocabulary.nearest(name, set(filter(None, wanted))) for name in names
-                ]
+                given = [self._vocabulary.nearest(name, taught) for name in names]
                 pairs = zip(given, classes, strict=True)
                 right += [bool(name) and name == wanted[n] for name, n in pairs if n >= 0]
         return sum(right) / len(right) if right else None

@@ -48,7 +48,7 @@ def color_names(pixels: Pixels) -> Labels:
 
 
 def tone(pixels: Pixels) -> str:
-    """ "gray", "sepia", or "" for a picture in colour.
+    """Either "gray" or "sepia", or "" for a picture in colour.
 
     Old prints and their scans are seldom neutral. What marks them is that lightness alone decides
     the tint.

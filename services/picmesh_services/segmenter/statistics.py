@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from picmesh.regions import Basic, Floats, Labels
+from picmesh.regions import DERIVED, Basic, Floats, Labels
 from picmesh_services.segmenter import boundary, grid
 from picmesh_services.segmenter.reduction import Pixels
 
@@ -55,24 +55,23 @@ def derived(of: Basic, size: tuple[int, ...]) -> Floats:
     outline = of.circumference + of.border
     off_x = ((of.x_skew + 1) * size[1] - (of.min_x + of.max_x + 1)) / width
     off_y = ((of.y_skew + 1) * size[0] - (of.min_y + of.max_y + 1)) / height
-    return np.column_stack(
-        [
-            of.area / outline**2,  # circularity
-            height / width,  # narrowness
-            of.border / outline,  # marginality
-            of.red,
-            of.green,
-            of.blue,
-            of.variation,  # pixel texture
-            np.hypot(of.x_correlation, of.y_correlation) / 2**0.5,  # brightness trend
-            np.hypot(off_x, off_y),  # symmetry
-            of.boundary_strength,  # contrast
-            of.diagonality,
-            of.curviness,
-            of.inflections,  # segments
-            of.right_angles,  # rectangularity
-            of.area,  # size
-            of.area / (width * height),  # density
-            np.abs(of.y_skew),  # height in picture
-        ]
-    )
+    statistics = {
+        "circularity": of.area / outline**2,
+        "narrowness": height / width,
+        "marginality": of.border / outline,
+        "red": of.red,
+        "green": of.green,
+        "blue": of.blue,
+        "texture": of.variation,
+        "trend": np.hypot(of.x_correlation, of.y_correlation) / 2**0.5,
+        "symmetry": np.hypot(off_x, off_y),
+        "contrast": of.boundary_strength,
+        "diagonality": of.diagonality,
+        "curviness": of.curviness,
+        "segments": of.inflections,
+        "rectangularity": of.right_angles,
+        "size": of.area,
+        "density": of.area / (width * height),
+        "height": np.abs(of.y_skew),
+    }
+    return np.column_stack([statistics[name] for name in DERIVED])

@@ -1,13 +1,12 @@
 """From a preview to the features that are classified, and to the figures that are drawn."""
 
-import io
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
+from picmesh.previews import open_preview
 from picmesh_services.structure_analyzer import texture
 from picmesh_services.structure_analyzer.classifiers import Features
 from picmesh_services.structure_analyzer.grouping import Grouping, group_picture
@@ -61,6 +60,6 @@ def _rounded(fractions: Floats) -> Any:
 
 
 def _grey(preview: bytes, *, reduced: bool) -> NDArray[np.uint8]:
-    image = Image.open(io.BytesIO(preview), formats=["JPEG"])
-    image.draft("L", working_size(*image.size) if reduced else None)
-    return np.asarray(image.convert("L"))
+    with open_preview(preview) as picture:
+        picture.draft("L", working_size(*picture.size) if reduced else None)
+        return np.asarray(picture.convert("L"))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field as Setting
 
-from picmesh.errors import Unavailable
+from picmesh.errors import Unavailable, needs_extra
 from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_PREVIEW, Description, Field, Need
 
@@ -43,6 +43,4 @@ class TextReaderPlugin(Plugin):
 
 
 def _lacks() -> str:
-    if find_spec("rapidocr"):
-        return ""
-    return "To search the writing in pictures, install the extra: uv sync --extra ocr"
+    return "" if find_spec("rapidocr") else needs_extra("Reading the writing in pictures", "ocr")

@@ -1,10 +1,7 @@
 """From a preview to the words that are written in it."""
 
-from io import BytesIO
-
-from PIL import Image
-
 from picmesh.plugin import Service
+from picmesh.previews import open_preview
 from picmesh.v1.service_pb2 import Output, Task, Text
 from picmesh_services.text_reader.reading import Reader
 
@@ -17,7 +14,8 @@ class TextReader(Service):
         self._reader, self._reads_everything = reader, reads_everything
 
     def analyze(self, task: Task) -> Output:
-        picture = Image.open(BytesIO(task.preview), formats=["JPEG"]).convert("RGB")
+        with open_preview(task.preview) as preview:
+            picture = preview.convert("RGB")
         kinds = {tag.value for tag in task.needs.get("photo-classifier", Output()).tags}
         is_read = (
             self._reads_everything or kinds & WORDY_KINDS or self._reader.sees_writing(picture)

@@ -68,7 +68,7 @@ class Region(_message.Message):
 
     @_builtins.property
     def derived(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """Statistics a to q of their figure 5."""
+        """Statistics a to q of their figure 5, which picmesh.regions.DERIVED names."""
 
     @_builtins.property
     def colors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

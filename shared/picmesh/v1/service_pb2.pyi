@@ -1159,7 +1159,7 @@ Global___Fitted: _TypeAlias = Fitted  # noqa: Y015
 
 @_typing.final
 class Announcement(_message.Message):
-    """What each replica of a service says of itself, every few seconds."""
+    """What each replica of a service says of itself, every second."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
