@@ -1,4 +1,4 @@
-# The mesh on one machine. See docs/mesh.md.
+# The mesh on one machine. See docs/deploying.md.
 #
 #   export PICMESH_PICTURES=~/Pictures
 #   export PICMESH_MESH_SECRET=$(openssl rand -hex 16) PICMESH_WRITE_TOKEN=$(openssl rand -hex 16)

@@ -1,4 +1,4 @@
-# Copy this folder, fill in the three files, and `kubectl apply -k` it. See docs/mesh.md.
+# Copy this folder, fill in the three files, and `kubectl apply -k` it. See docs/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 
