@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import signal
 import sys
 import threading
@@ -46,6 +47,7 @@ def demo(
     folder = library or Path(
         os.environ.get("PICMESH_LIBRARY") or user_data_path("picmesh") / "demo"
     )
+    note(f"To search it from a terminal: picmesh search a cat --library {shlex.quote(str(folder))}")
     _run(folder, LOOPBACK, port, fill, replicas={} if mesh else None, browser=browser)
 
 
