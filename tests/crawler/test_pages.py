@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from picmesh.errors import TooLarge
+from picmesh_services.crawler.nesting import MAX_DEPTH
 from picmesh_services.crawler.pages import read_page
 from picmesh_services.crawler.sources import largest
 
@@ -154,6 +156,34 @@ def test_a_heading_further_down_an_article_is_not_the_pictures():
 def test_encodings(title, encoding, start, charset):
     content = start + f"<title>{title}</title>".encode(encoding)
     assert read_page(content, URL, charset).title == title
+
+
+@pytest.mark.parametrize(
+    "level", ["<div>", "<ul><li>", "<div></span>", "<span><div></span>", "<div><!--</div>-->"]
+)
+@pytest.mark.parametrize(
+    "start", ["", "<table>", "<p>Text</p>" * 10_000, "</body></html>"], ids=len
+)
+def test_a_page_that_nests_without_end_is_refused(start, level):
+    with pytest.raises(TooLarge, match="limit of 2,000 levels"):
+        read(start + level * 500_000)
+
+
+def test_a_page_at_the_limit_of_depth_is_read():
+    levels = [f"<div><img src={n}.jpg>" for n in range(MAX_DEPTH)]
+    assert len(read("".join(levels)).pictures) == MAX_DEPTH
+    with pytest.raises(TooLarge):
+        read("".join(levels) + "<div>")
+
+
+@pytest.mark.parametrize("row", ["<tr><td><font size=2><b>Row<td><font><a href=x>", "<li><p>Item"])
+def test_tags_that_are_closed_by_implication_are_no_depth(row):
+    assert paths(read(f"<table>{row * 10_000}</table><img src=/last>").pictures) == ["/last"]
+
+
+def test_tags_in_a_long_script_are_no_depth():
+    posts = r'"<div>A post<\/div>",' * 10_000
+    assert paths(read(f"<script>[{posts}]</script><img src=/last>").pictures) == ["/last"]
 
 
 PIECES = [

@@ -13,6 +13,7 @@ from picmesh.text import decode
 from picmesh.urls import MAX_URL_CHARACTERS, names_picture, resolve
 from picmesh.v1.crawl_pb2 import WebLink, WebPage, WebPicture, WebText
 from picmesh_services.crawler import robots
+from picmesh_services.crawler.nesting import check_depth
 from picmesh_services.crawler.sources import sources_of
 from picmesh_services.crawler.words import HEADINGS, Surroundings, ancestors, text_of, tidy
 
@@ -40,7 +41,9 @@ def read_page(
     content: bytes, url: str, charset: str | None = None, asked: Iterable[str] = ()
 ) -> WebPage:
     """`charset` and the robots directives in `asked` come from the reply's headers."""
-    tree = LexborHTMLParser(_decode(content, charset))
+    html = _decode(content, charset)
+    check_depth(html)
+    tree = LexborHTMLParser(html)
     for node in reversed(tree.css(_UNREAD)):
         node.decompose()
     metas = list(_metas(tree))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -10,6 +11,7 @@ from picmesh_services.crawler.spacers import THINNEST
 Attributes = Mapping[str, str | None]
 
 _LAZY_SRC = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-echo", "data-url")
+_MOST_SOURCES = 50
 _SRCSET = ("data-srcset", "data-lazy-srcset", "srcset")
 # HTML, "parsing a srcset attribute": a URL ends at a space, so it may hold commas.
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s*([^,]*))")
@@ -38,7 +40,8 @@ def sources_of(image: LexborNode) -> Iterator[str]:
         yield plain
     sets = {"its own": _first(attributes, _SRCSET)}
     holder = image.parent
-    for source in holder.css("source") if holder and holder.tag == "picture" else ():
+    beside = holder.traverse() if holder and holder.tag == "picture" else ()
+    for source in (node for node in islice(beside, _MOST_SOURCES) if node.tag == "source"):
         # Sources for the same medium are one picture in several formats.
         sets.setdefault(source.attributes.get("media") or "", _first(source.attributes, _SRCSET))
     yield from filter(None, map(largest, sets.values()))

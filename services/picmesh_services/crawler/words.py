@@ -16,7 +16,8 @@ _INLINE = {
     *("small", "span", "strong", "sub", "sup", "time", "tt", "u", "wbr", "-comment", "-text"),
 }
 _ASIDES = ("nav", "aside", "footer")
-_CARD_LEVELS = 5
+# A card is a small box around one picture, and all its words are about that picture.
+_CARD_LEVELS, _CARD_LINKS, _CARD_ELEMENTS = 5, 8, 500
 _MOST_LEVELS = 100
 
 T = TypeVar("T")
@@ -61,10 +62,8 @@ class Surroundings:
             if text := self._once(_own_caption, figure):
                 return text
         for card in self._cards(node):
-            # WordPress gives the class to the box as well, and `css` includes the node itself.
-            for found in card.css(_CAPTIONS):
-                if not found.css_first("img") and (text := text_of(found)):
-                    return text
+            if text := self._once(_marked_caption, card):
+                return text
         return ""
 
     def heading(self, node: LexborNode) -> str:
@@ -81,7 +80,7 @@ class Surroundings:
     def _cards(self, node: LexborNode) -> Iterator[LexborNode]:
         """The boxes around `node` that hold no other picture, from the inside out."""
         for outer in ancestors(node, _CARD_LEVELS):
-            if not self._once(_holds_one_picture, outer):
+            if not self._once(_is_card, outer):
                 return
             yield outer
 
@@ -97,8 +96,22 @@ def _own_caption(figure: LexborNode) -> str:
     return next((text_of(child) for child in figure.iter() if child.tag == "figcaption"), "")
 
 
-def _holds_one_picture(box: LexborNode) -> bool:
-    return len(box.css("img:not(noscript img)")) <= 1 and len(box.css("a")) <= 8
+def _marked_caption(card: LexborNode) -> str:
+    # WordPress gives the class to the box as well, and `css` includes the node itself.
+    captions = (found for found in card.css(_CAPTIONS) if not found.css_first("img"))
+    return next(filter(None, map(text_of, captions)), "")
+
+
+def _is_card(box: LexborNode) -> bool:
+    """It stops at the first sign of more, since `box` may hold the rest of the page."""
+    pictures = links = 0
+    for elements, inner in enumerate(box.traverse(), 1):
+        links += inner.tag == "a"
+        if inner.tag == "img":  # one in a `noscript` only repeats one that a script loads
+            pictures += all(outer.tag != "noscript" for outer in ancestors(inner, _CARD_LEVELS))
+        if pictures > 1 or links > _CARD_LINKS or elements > _CARD_ELEMENTS:
+            return False
+    return True
 
 
 def _region(node: LexborNode) -> int:
