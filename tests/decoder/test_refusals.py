@@ -23,6 +23,9 @@ NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (64, 64, 3), n
 WHOLE = {kind: saved(NOISE, kind, exif=files.exif({270: "Harbour"})) for kind in KINDS}
 WHOLE["JXL"] = imagecodecs.jpegxl_encode(np.asarray(NOISE), usecontainer=True)
 WHOLE["DNG"] = files.dng(quarters(), sensor=(64, 96))
+# Its headers are sound, so it would be its own preview, but a Huffman table has too many codes.
+_COUNTS = WHOLE["JPEG"].index(b"\xff\xc4") + 5
+REUSABLE_BUT_FOR_ITS_CODES = WHOLE["JPEG"][:_COUNTS] + b"\xff" * 4 + WHOLE["JPEG"][_COUNTS + 4 :]
 
 
 @pytest.mark.parametrize(
@@ -34,6 +37,7 @@ WHOLE["DNG"] = files.dng(quarters(), sensor=(64, 96))
         (b"%PDF-1.7\n", "application/pdf"),
         (b"FUJIFILMCCD-RAW 0201" + bytes(200), "camera RAW file is damaged"),
         (WHOLE["JPEG"][:100], "JPEG file is damaged"),
+        (REUSABLE_BUT_FOR_ITS_CODES, "JPEG file is damaged"),
         (WHOLE["JPEG"][: WHOLE["JPEG"].index(b"\xff\xda") + 14], "before its first pixel"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from picmesh.errors import TooLarge
-from picmesh.fingerprints import fingerprint
 from picmesh.pixel_sample import pack_tiles, take_tiles
 from picmesh.plugin import Service
 from picmesh.v1.sample_pb2 import PixelSample
@@ -15,6 +14,7 @@ from picmesh_services.decoder.colour import is_transparent, to_srgb
 from picmesh_services.decoder.formats import FORMATS
 from picmesh_services.decoder.geometry import upright_size
 from picmesh_services.decoder.limits import MAX_PREVIEW_SIDE
+from picmesh_services.decoder.preview import Preview
 from picmesh_services.decoder.readers.job import Decoded, Job
 
 _COLOUR_MODELS = {"L": "grey", "LA": "grey", "CMYK": "cmyk"}
@@ -42,16 +42,16 @@ def _sample(job: Job) -> PixelSample:
     """Read again, since most readers blend pixels as they go and never hold the original's."""
     job.file.seek(0)
     decoded = reading.read(replace(job, side=preview.USUAL_SIDE, verbatim=True))
-    assert not isinstance(decoded.pixels, bytes)
+    assert not isinstance(decoded.pixels, Preview)
     return pack_tiles(take_tiles(to_srgb(decoded.pixels, decoded.profile)))
 
 
 def _output(decoded: Decoded) -> Output:
     width, height = upright_size(decoded.size, decoded.orientation)
-    if isinstance(decoded.pixels, bytes):
-        jpeg, mode, transparent = decoded.pixels, "RGB", False
+    if isinstance(decoded.pixels, Preview):
+        made, mode, transparent = decoded.pixels, "RGB", False
     else:
-        jpeg = preview.encode(decoded.pixels, decoded.profile, decoded.orientation)
+        made = Preview.of(preview.encode(decoded.pixels, decoded.profile, decoded.orientation))
         mode, transparent = decoded.pixels.mode, is_transparent(decoded.pixels)
     raised = {
         "animated": decoded.frames > 1,
@@ -68,8 +68,8 @@ def _output(decoded: Decoded) -> Output:
             height=height,
             media_type=FORMATS[decoded.format].media_type,
             parts=decoded.pages,
-            preview=jpeg,
-            fingerprint=fingerprint(jpeg),
+            preview=made.jpeg,
+            fingerprint=made.fingerprint,
         ),
         numbers={
             "width": width,

@@ -23,7 +23,7 @@ _PATIENCE = 5  # seconds. Pictures are indexed without faces rather than kept wa
 
 def open_network(context: Context) -> Network:
     folder = built_once(
-        context.cache / f"yunet-{SHA256[:12]}", partial(_build, context), context.report
+        context.cache / f"yunet-boxes-{SHA256[:12]}", partial(_build, context), context.report
     )
     session = open_session(folder / FILE, context.threads)
 
@@ -37,6 +37,7 @@ def _build(context: Context, folder: Path, report: Report) -> None:
     """The published graph is declared for 640 by 640 pixels, but its layers take any size."""
     # Only the first start on a machine needs these.
     import onnx
+    from onnx.utils import Extractor
 
     from picmesh.hub import Published
 
@@ -53,4 +54,5 @@ def _build(context: Context, folder: Path, report: Report) -> None:
     for output in model.graph.output:
         output.type.tensor_type.shape.dim[1].dim_param = f"cells_{output.name}"
     model.graph.ClearField("value_info")
-    onnx.save(model, folder / FILE)
+    # Without the layers that place eyes, nose and mouth, which nothing here reads.
+    onnx.save(Extractor(model).extract_model(["input"], _OUTPUTS), folder / FILE)

@@ -55,7 +55,8 @@ def decode(outputs: Mapping[str, NDArray[np.float32]], width: int) -> Iterator[F
     """
     for stride in STRIDES:
         scores = np.sqrt(outputs[f"cls_{stride}"] * outputs[f"obj_{stride}"]).ravel()
-        cells = np.flatnonzero(scores >= POSSIBLE)
+        if not (cells := np.flatnonzero(scores >= POSSIBLE)).size:
+            continue
         boxes = outputs[f"bbox_{stride}"][0, cells]
         rows, columns = np.divmod(cells, width // stride)
         sizes = np.exp(boxes[:, 2:]) * stride

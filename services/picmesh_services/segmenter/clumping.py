@@ -1,8 +1,8 @@
 """The segmentation of Rowe and Frew (1997), section 2."""
 
 import math
+from dataclasses import dataclass
 from operator import add
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -24,7 +24,8 @@ _TRIES = 4
 _NOISE = 16.0  # a variance that every region is granted, since a flat one would refuse all others
 
 
-class _Clump(NamedTuple):
+@dataclass(slots=True)
+class _Clump:
     area: float
     sums: list[float]
     """Of red, green, blue and the variation between adjacent cells, then of their squares."""

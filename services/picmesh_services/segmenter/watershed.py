@@ -1,7 +1,7 @@
 """The default segmentation: small watershed basins, merged by Ward's criterion in CIELAB."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -23,9 +23,10 @@ _SAME = 60.0  # a rank under which neighbours are merged however few regions are
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
-class _Patch(NamedTuple):
+@dataclass(slots=True)
+class _Patch:
     area: float
-    look: list[float]
+    look: tuple[float, ...]
     """The means of weighted L, a and b, and of roughness."""
 
     def rank(self, other: "_Patch", seam: Seam) -> float:
@@ -38,7 +39,7 @@ class _Patch(NamedTuple):
         area = self.area + other.area
         share = other.area / area
         pairs = zip(self.look, other.look, strict=True)
-        return _Patch(area, [own + (theirs - own) * share for own, theirs in pairs])
+        return _Patch(area, tuple([own + (theirs - own) * share for own, theirs in pairs]))
 
 
 def segment(pixels: Pixels) -> Labels:
@@ -48,7 +49,7 @@ def segment(pixels: Pixels) -> Labels:
     labels = basins(pixels)
     areas = np.bincount(labels.ravel())
     looks = grid.totals(labels, [*cv2.split(lab), roughness], len(areas)) / areas[:, None]
-    patches = list(map(_Patch, areas.tolist(), looks.tolist()))
+    patches = list(map(_Patch, areas.tolist(), map(tuple, looks.tolist())))
     return merge_best_first(
         labels, patches, grid.steps(lab), lambda rank, left: left <= _REGIONS and rank > _SAME
     )
@@ -56,7 +57,7 @@ def segment(pixels: Pixels) -> Labels:
 
 def basins(pixels: Pixels) -> Labels:
     """Flood the picture from the flattest pixel in each square of a grid."""
-    slope = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _CROSS).sum(axis=2, dtype=np.int32)
+    slope = np.sum(cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _CROSS)), 0, np.int32)
     down, across = (side // _SPACING for side in slope.shape)
     squares = slope[: down * _SPACING, : across * _SPACING].reshape(down, _SPACING, across, -1)
     flattest = squares.transpose(0, 2, 1, 3).reshape(down, across, -1).argmin(axis=2)
@@ -75,7 +76,7 @@ def _close_ridges(labels: Labels, colors: Labels) -> Labels:
     width = labels.shape[1]
     while (ridges := np.flatnonzero(np.pad(labels[1:-1, 1:-1] == 0, 1))).size:
         around = ridges[:, None] + [-1, 1, -width, width]
-        unlike = np.abs(colors[around] - colors[ridges, None]) @ [1, 1, 1]
+        unlike = np.abs(colors.take(around, axis=0) - colors[ridges, None]) @ [1, 1, 1]
         nearest = np.where(flat[around] > 0, unlike, np.inf).argmin(axis=1)
         flat[ridges] = flat[around[np.arange(len(ridges)), nearest]]
     return labels

@@ -113,6 +113,11 @@ class Packet:
         return -degrees if hemisphere in ("S", "W") or match[1].startswith("-") else degrees
 
 
+def may_hold_words(packet: bytes) -> bool:
+    """Phones keep depth maps and makers' notes in large packets, which are slow to parse."""
+    return any(namespace.encode() in packet for namespace in _PREFIXES)
+
+
 def parse(xml: str) -> Packet:
     """Read as much of a packet as is well formed."""
     # Writers copy control characters and ampersands from EXIF unescaped. XML would stop there.

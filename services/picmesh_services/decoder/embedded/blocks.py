@@ -7,7 +7,7 @@ from itertools import chain
 from PIL.ExifTags import Base
 
 from picmesh.metadata.values import Entry, to_texts
-from picmesh.metadata.xmp import Packet
+from picmesh.metadata.xmp import Packet, may_hold_words
 from picmesh.metadata.xmp import parse as parse_xmp
 from picmesh.v1.service_pb2 import Text
 from picmesh_services.decoder.embedded import iptc
@@ -51,4 +51,6 @@ class Blocks:
 
     @cached_property
     def _packets(self) -> list[Packet]:
-        return [parse_xmp(block.decode(errors="replace")) for block in self.xmp if block]
+        return [
+            parse_xmp(block.decode(errors="replace")) for block in filter(may_hold_words, self.xmp)
+        ]

@@ -11,7 +11,7 @@ from PIL import Image
 from picmesh_services.decoder import limits
 from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.geometry import Size, preview_size
-from picmesh_services.decoder.preview import USUAL_SIDE
+from picmesh_services.decoder.preview import USUAL_SIDE, Preview
 
 # A 12-megapixel JPEG is 500 pixels long at an eighth of its size, where it is cheapest to decode.
 _LEAST_USUAL_SIDE = 500
@@ -59,7 +59,7 @@ class Job:
 class Decoded:
     format: str
     """A key of `FORMATS`."""
-    pixels: Image.Image | bytes
+    pixels: Image.Image | Preview
     """Of the preview's size and 8 bits deep, but not yet upright or sRGB. Or a finished preview."""
     size: Size
     """The original's, turned as `pixels` are."""

@@ -4,6 +4,7 @@ import io
 import math
 import re
 
+from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from picmesh.errors import BadInput
@@ -11,6 +12,7 @@ from picmesh_services.decoder.colour import is_srgb
 from picmesh_services.decoder.embedded import exif, iptc
 from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.embedded.strings import undeclared
+from picmesh_services.decoder.preview import Preview
 from picmesh_services.decoder.readers.job import Decoded, Job
 
 _MAX_REUSED_BYTES = 128_000
@@ -38,25 +40,24 @@ class _Jpeg(JpegImageFile):
 
 def read(job: Job, *, reuse: bool = True) -> Decoded:
     """With `reuse`, a small JPEG that needs no change is its own preview, and loses nothing."""
-    length = job.length()
     image = _Jpeg(job.file)
-    if job.file.tell() >= length:
+    if job.file.tell() >= job.length():
         raise BadInput("the JPEG file is cut short before its first pixel")
     size, blocks = image.size, _blocks(image.applist)
     orientation = blocks.orientation()
     profile = image.info.get("icc_profile") or b""
 
-    finished, reuse = None, reuse and not job.verbatim
-    if reuse and length <= _MAX_REUSED_BYTES and job.target(size) == size and orientation == 1:
-        job.file.seek(0)
-        finished = _is_ycbcr(image) and is_srgb(profile) and without_metadata(job.file.read())
-    with job.admit(size, _coefficient_bytes(image)):
-        # A finished preview is decoded all the same, at the least cost, to find any damage.
-        image.draft(None, (1, 1) if finished else job.least(size))
-        image.load()
+    pixels: Image.Image | Preview
+    if reuse and orientation == 1 and (own := _as_preview(job, image, profile)):
+        pixels = Preview.of(own)
+    else:
+        with job.admit(size, _coefficient_bytes(image)):
+            image.draft(None, job.least(size))
+            image.load()
+        pixels = job.reduced(image, size)
     return Decoded(
         format="jpeg",
-        pixels=finished or job.reduced(image, size),
+        pixels=pixels,
         size=size,
         orientation=orientation,
         profile=profile,
@@ -65,6 +66,15 @@ def read(job: Job, *, reuse: bool = True) -> Decoded:
         truncated=image.truncated,
         blocks=blocks,
     )
+
+
+def _as_preview(job: Job, image: JpegImageFile, profile: bytes) -> bytes | None:
+    """The file itself without its metadata, if it is small and in sRGB."""
+    small = job.length() <= _MAX_REUSED_BYTES and job.target(image.size) == image.size
+    if job.verbatim or not (small and _is_ycbcr(image) and is_srgb(profile)):
+        return None
+    job.file.seek(0)
+    return without_metadata(job.file.read())
 
 
 def without_metadata(jpeg: bytes) -> bytes | None:
