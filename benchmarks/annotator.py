@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks import harness, in_process
+from benchmarks.parts import run_parts
 from picmesh.kernels import Floats
 from picmesh.lessons import label_names
 from picmesh.plugin import Service
@@ -208,9 +209,4 @@ def _write(table: Path, heading: str, rows: Sequence[Sequence[object]]) -> None:
 
 
 if __name__ == "__main__":
-    parser = harness.arguments(__doc__)
-    parser.add_argument("--only", choices=list(LABELS))
-    arguments = parser.parse_args()
-    for part in (keywords, tags):
-        if arguments.only in (None, part.__name__):
-            part(arguments)
+    run_parts(__doc__, keywords, tags)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from benchmarks.harness import Bench, arguments, read_rows
+from benchmarks.timing import timed
 from picmesh.v1.caption_pb2 import ParsedCaption, Thing
 from picmesh.v1.service_pb2 import Task, Text
 from picmesh_services.caption_parser.plugin import FIELD_WEIGHTS
@@ -83,9 +84,8 @@ def main() -> None:
     rows = read_rows(root / "captions.csv")
     started = time.process_time()
     parser.analyze(caption_task("a dog"))
-    loaded = time.process_time()
-    outputs = [parser.analyze(caption_task(row["caption"])) for row in rows]
-    each = (time.process_time() - loaded) / len(rows)
+    first = 1000 * (time.process_time() - started)
+    outputs, each = timed(parser.analyze, [caption_task(row["caption"]) for row in rows])
     alone = [ParsedCaption.FromString(output.details).things for output in outputs]
     report("One caption", list(zip((row["file"] for row in rows), alone, strict=True)), areas)
 
@@ -96,7 +96,7 @@ def main() -> None:
         for file, record in records.items()
     ]
     report("Five captions, indexed", together, areas)
-    print(f"{1000 * each:.2f} ms a caption, after {1000 * (loaded - started):.0f} ms for the first")
+    print(f"{each:.2f} ms a caption, after {first:.0f} ms for the first")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ A marked face is found if the centre of a box lies within it, and each box count
 hub does not serve YuNet, name a folder that holds it in PICMESH_MODELS.
 """
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from io import BytesIO
@@ -14,8 +13,8 @@ from google.protobuf.json_format import MessageToDict
 from PIL import Image, ImageOps
 
 from benchmarks.harness import Bench, arguments, read_rows
+from benchmarks.timing import timed
 from picmesh.plugin import Context, Service
-from picmesh.settings import load_settings
 from picmesh.v1.service_pb2 import Task
 from picmesh_services.face_finder.plugin import FaceFinderPlugin
 
@@ -77,12 +76,11 @@ def report_cost(service: Service, root: Path) -> None:
     people = {row["file"] for row in read_rows(root / "labels.csv") if row["class"] == "person"}
     files = sorted({row["file"] for row in read_rows(root / "labels.csv")})
     tasks = [as_task(ImageOps.contain(Image.open(root / file), (640, 640))) for file in files]
-    started = time.process_time()
-    counts = [service.analyze(task).numbers["faces"] for task in tasks]
-    each = (time.process_time() - started) / len(tasks)
+    outputs, each = timed(service.analyze, tasks)
+    counts = [output.numbers["faces"] for output in outputs]
     empty = [count for file, count in zip(files, counts, strict=True) if file not in people]
     print(f"  pictures without people that get a face: {sum(map(bool, empty))} of {len(empty)}")
-    print(f"  {1000 * each:.1f} ms a picture on one core, decoding included")
+    print(f"  {each:.1f} ms a picture on one core, decoding included")
 
 
 def main() -> None:
@@ -91,11 +89,9 @@ def main() -> None:
     marked: dict[str, list[Box]] = defaultdict(list)
     for row in read_rows(root / "labels.csv"):
         marked[row["file"]].append([float(row[key]) for key in ("x", "y", "width", "height")])
-    settings = load_settings()
-    context = Context(settings.cache, settings.models, 1, frozenset({"analyze"}), print)
     for plugin in (FaceFinderPlugin(method="yunet"), FaceFinderPlugin(method="classic")):
         print(plugin.method)
-        service = plugin.load(context)
+        service = plugin.load(Context.bare("analyze"))
         chosen = {"PICMESH_FACE_FINDER_METHOD": plugin.method}
         bench = Bench(options.work / f"faces-{plugin.method}", ["decoder", "face-finder"], chosen)
         report_marked(bench, root, marked)

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks import harness, in_process
+from benchmarks.parts import run_parts
 from picmesh import kernels
 from picmesh.kernels import Floats
 from picmesh.plugin import Service
@@ -177,9 +178,4 @@ def wang(options: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parser = harness.arguments(__doc__)
-    parser.add_argument("--only", choices=["keywords", "wang"])
-    arguments = parser.parse_args()
-    for part in (keywords, wang):
-        if arguments.only in (None, part.__name__):
-            part(arguments)
+    run_parts(__doc__, keywords, wang)

@@ -1,8 +1,8 @@
 """Check the decoder on real files, and measure its speed and its memory.
 
-python benchmarks/formats.py DATA check SHEETS    every refusal in `formats`, and contact sheets
-python benchmarks/formats.py DATA speed           CPU time for `camera`, `objects` and `captions`
-python benchmarks/formats.py DATA memory          peak memory for huge pictures that it makes
+python -m benchmarks.formats DATA check SHEETS    every refusal in `formats`, and contact sheets
+python -m benchmarks.formats DATA speed           CPU time for `camera`, `objects` and `captions`
+python -m benchmarks.formats DATA memory          peak memory for huge pictures that it makes
 """
 
 import argparse
@@ -18,16 +18,19 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
+from benchmarks.sheets import COLUMNS, ROWS, contact_sheet
+from benchmarks.timing import timed
 from picmesh.errors import BadInput
+from picmesh.plugin import Context
 from picmesh.v1.service_pb2 import Original, Output, Task
 from picmesh_gateway.ingest import recognition, sidecars
-from picmesh_services.decoder.service import Decoder
+from picmesh_services.decoder.plugin import DecoderPlugin
 
 T = TypeVar("T")
 
-CELL, COLUMNS, ROWS = 128, 14, 9
+DECODER = DecoderPlugin().load(Context.bare("analyze"))
 SCAN, STRIP = (20_000, 15_000), (800, 36_000)
 # Name, size, bands, bits, and options for libvips's saver.
 HUGE: list[tuple[str, tuple[int, int], int, int, dict[str, Any]]] = [
@@ -47,8 +50,7 @@ HUGE: list[tuple[str, tuple[int, int], int, int, dict[str, Any]]] = [
 
 
 def decode(path: Path) -> Output:
-    decoder = Decoder(turn=Path(tempfile.gettempdir(), "picmesh-benchmark.lock"))
-    return decoder.analyze(Task(original=Original(path=os.fsencode(path))))
+    return DECODER.analyze(Task(original=Original(path=os.fsencode(path))))
 
 
 def check(folder: Path, sheets: Path) -> None:
@@ -86,17 +88,6 @@ def is_picture(path: Path) -> bool:
     return recognition.named_as_picture(path.name) or recognition.looks_like_picture(head)
 
 
-def contact_sheet(previews: list[tuple[str, bytes]]) -> Image.Image:
-    sheet = Image.new("RGB", (COLUMNS * CELL, ROWS * CELL), "#234")
-    for place, (name, jpeg) in enumerate(previews):
-        left, top = place % COLUMNS * CELL, place // COLUMNS * CELL
-        preview = Image.open(io.BytesIO(jpeg))
-        preview.thumbnail((CELL - 4, CELL - 16))
-        sheet.paste(preview, (left, top))
-        ImageDraw.Draw(sheet).text((left, top + CELL - 15), name[-21:])
-    return sheet
-
-
 def speed(data: Path) -> None:
     print("| Set | Decoder, ms | Pillow's full decode alone, ms | Preview, KB |")
     print("| --- | --- | --- | --- |")
@@ -110,13 +101,7 @@ def speed(data: Path) -> None:
 
 def cpu_milliseconds(work: Callable[[Path], object], paths: list[Path]) -> float:
     """For one file, in the median of three rounds."""
-    rounds = []
-    for _ in range(3):
-        start = time.process_time()
-        for path in paths:
-            work(path)
-        rounds.append((time.process_time() - start) * 1000 / len(paths))
-    return statistics.median(rounds)
+    return statistics.median(timed(work, paths)[1] for _ in range(3))
 
 
 def memory(only: list[str]) -> None:

@@ -1,12 +1,12 @@
 """Calling a service in this process, on the pictures and vectors of an indexed data set."""
 
-import time
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
 from benchmarks import harness
+from benchmarks.timing import timed
 from picmesh.blobs import Blobs
 from picmesh.plugin import Context, Plugin, Service
 from picmesh.settings import load_settings
@@ -18,10 +18,9 @@ from picmesh_services.embedder.plugin import EmbedderPlugin
 @cache
 def context() -> Context:
     """With the embedder's `embed_text`, on one thread."""
-    settings, embedder = load_settings(None), EmbedderPlugin()
-    bare = Context(settings.cache, settings.models, 1, frozenset({"interpret"}), print)
+    bare, embedder = Context.bare("interpret"), EmbedderPlugin()
     connect = cache(lambda _: embedder.load(bare).interpret)
-    return replace(bare, embed_text=TextVectors(settings.cache, embedder.describe, connect))
+    return replace(bare, embed_text=TextVectors(bare.cache, embedder.describe, connect))
 
 
 def load(plugin: Plugin) -> Service:
@@ -48,10 +47,7 @@ def without_vectors(tasks: Iterable[Task]) -> list[Task]:
 
 def analysed(service: Service, name: str, tasks: Sequence[Task]) -> tuple[list[Subject], float]:
     """The pictures as the gateway would show them to that service, and the CPU ms of each."""
-    service.analyze(tasks[0])  # what is loaded on first use is no picture's cost
-    started = time.process_time()
-    outputs = [service.analyze(task) for task in tasks]
-    cost = 1000 * (time.process_time() - started) / len(tasks)
+    outputs, cost = timed(service.analyze, tasks)
     subjects = [
         Subject(id=task.image_id, vector=task.needs["embedder"].vector, outputs={name: output})
         for task, output in zip(tasks, outputs, strict=True)

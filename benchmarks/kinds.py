@@ -4,12 +4,12 @@ python -m benchmarks.kinds DATA
 """
 
 import argparse
-import time
 from collections import Counter
 from pathlib import Path
 
 from benchmarks import made_kinds
 from benchmarks.harness import Bench, arguments, embedded, read_rows
+from benchmarks.timing import timed
 from picmesh.v1.service_pb2 import Task
 from picmesh_gateway.catalog.records import Record
 from picmesh_services.photo_classifier.service import PhotoClassifier
@@ -45,10 +45,7 @@ def classified(options: argparse.Namespace, base: Bench, folder: Path) -> dict[s
 def milliseconds(method: str, records: dict[str, Record]) -> str:
     service = PhotoClassifier.shipped(method)
     tasks = [Task(needs={n: s.output for n, s in r.results.items()}) for r in records.values()]
-    started = time.process_time()
-    for task in tasks:
-        service.analyze(task)
-    return f"{1000 * (time.process_time() - started) / len(tasks):.2f} ms a picture"
+    return f"{timed(service.analyze, tasks)[1]:.2f} ms a picture"
 
 
 def default_method(options: argparse.Namespace, truth: dict[str, str]) -> None:

@@ -5,7 +5,6 @@ service, called in this process on the results that the command has stored.
 """
 
 import csv
-import time
 from argparse import Namespace
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -17,10 +16,11 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from benchmarks import marked
-from benchmarks.harness import Bench, arguments, read_rows
+from benchmarks.harness import Bench, read_rows
 from benchmarks.marked import Marked
+from benchmarks.parts import run_parts
+from benchmarks.timing import timed
 from picmesh.plugin import Context, Service
-from picmesh.settings import load_settings
 from picmesh.v1.regions_pb2 import Finding
 from picmesh.v1.service_pb2 import Example, Label, Output, Subject, Task
 from picmesh_services.region_classifier.objects import place_of, size_of
@@ -54,8 +54,7 @@ def results_of(bench: Bench, root: Path) -> Results:
 
 
 def classifier(**settings: Any) -> Service:
-    context = Context(load_settings(None).cache, None, 1, frozenset({"analyze"}), print)
-    return RegionClassifierPlugin(**settings).load(context)
+    return RegionClassifierPlugin(**settings).load(Context.bare("analyze"))
 
 
 def classified(service: Service, pictures: Sequence[Marked], results: Results) -> Results:
@@ -194,12 +193,9 @@ def write_lesson(table: Path, root: Path) -> Path:
 
 
 def report_cost(title: str, service: Service, tasks: Sequence[Task]) -> list[Output]:
-    service.analyze(tasks[0])
-    started = time.process_time()
-    outputs = list(map(service.analyze, tasks))
-    each = (time.process_time() - started) / len(tasks)
+    outputs, each = timed(service.analyze, tasks)
     size = np.mean([output.ByteSize() for output in outputs])
-    print(f"  {title:52} {1000 * each:.1f} ms and {size / 1000:.1f} KB a picture")
+    print(f"  {title:52} {each:.1f} ms and {size / 1000:.1f} KB a picture")
     return outputs
 
 
@@ -273,15 +269,5 @@ def objects(options: Namespace) -> None:
     report_cost("segmenter", Segmenter("watershed"), previews(root, pictures))
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (regions, objects, papers)}
-    parser = arguments(__doc__)
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name, part in parts.items():
-        if options.only in (None, name):
-            part(options)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, regions, objects, papers)

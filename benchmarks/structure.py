@@ -5,7 +5,6 @@ python -m benchmarks.structure DATA [--sheets FOLDER]
 
 import argparse
 import io
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,8 +12,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.formats import COLUMNS, ROWS, contact_sheet
 from benchmarks.harness import Bench, arguments, embedded, read_rows
+from benchmarks.sheets import COLUMNS, ROWS, contact_sheet
+from benchmarks.timing import timed
 from picmesh.v1.service_pb2 import Output, Task, Vector
 from picmesh_gateway.catalog.records import Record
 from picmesh_services.structure_analyzer.classifiers import Features, PaperClassifiers
@@ -135,10 +135,8 @@ def cost(data: Path) -> None:
     }
     for case, (service, previews) in cases.items():
         tasks = [Task(preview=p, needs={"embedder": Output(vector=vector)}) for p in previews]
-        service.analyze(tasks[0])
-        started = time.process_time()
-        size = np.mean([service.analyze(task).ByteSize() for task in tasks])
-        each = 1000 * (time.process_time() - started) / len(tasks)
+        outputs, each = timed(service.analyze, tasks)
+        size = np.mean([output.ByteSize() for output in outputs])
         print(f"{case}: {each:.1f} ms and {size / 1000:.1f} KB a picture")
 
 

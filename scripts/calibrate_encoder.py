@@ -1,13 +1,12 @@
 """Measures the input of each linear layer, which the `fast` precision needs to quantize it.
 
-    uv run scripts/calibrate_encoder.py DATA
+    python -m scripts.calibrate_encoder DATA
 
 DATA is the folder of evaluation data. Only pictures of its train splits are read, and captions 2 to
 4. Raise `REVISIONS["fast"]` in the embedder's model.py afterwards.
 """
 
 import argparse
-import csv
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,8 +15,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from platformdirs import user_cache_path
 
+from benchmarks.harness import read_rows
 from picmesh.inference import open_session
 from picmesh.plugin import Context
 from picmesh_services.embedder import recipes
@@ -29,15 +28,7 @@ from picmesh_services.embedder.regions import Tokens
 from picmesh_services.embedder.towers import Recipe, image_tower, text_tower
 from picmesh_services.embedder.vocabulary import Vocabulary
 from picmesh_services.embedder.weights import Floats, Weights
-
-
-def rows(data: Path, name: str) -> list[dict[str, str]]:
-    with (data / name / "labels.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def train_files(data: Path, name: str) -> list[Path]:
-    return [data / name / row["file"] for row in rows(data, name) if row["split"] == "train"]
+from scripts.training import train_files, train_split
 
 
 def pixels(path: Path) -> NDArray[np.uint8]:
@@ -46,8 +37,10 @@ def pixels(path: Path) -> NDArray[np.uint8]:
 
 
 def sample_texts(data: Path) -> list[str]:
-    captions = [row["caption"] for row in rows(data, "captions") if row["n"] == "2"]
-    keywords = [row["keywords"] for row in rows(data, "keywords") if row["split"] == "train"]
+    captions = [
+        row["caption"] for row in read_rows(data / "captions/labels.csv") if row["n"] == "2"
+    ]
+    keywords = [row["keywords"] for row in train_split(data, "keywords").values()]
     others = ["ein Hund", "犬が走る", "собака на пляже"]
     return captions[:20] + [each.split(";")[0] for each in keywords[:10]] + others
 
@@ -75,8 +68,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     weights = Weights(CHECKPOINT.fetch(WEIGHTS, None, print))
-    context = Context(user_cache_path("picmesh"), None, 1, frozenset(), print)
-    vocabulary = Vocabulary(prepare("exact", context))
+    vocabulary = Vocabulary(prepare("exact", Context.bare()))
     pictures = map(pixels, train_files(data, "tags")[-16:] + train_files(data, "kinds")[-16:])
     texts = (vocabulary.rows(vocabulary.sequence(text)) for text in sample_texts(data))
 

@@ -16,12 +16,14 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks import made_kinds
-from benchmarks.harness import arguments, read_rows
+from benchmarks.harness import arguments
+from picmesh.plugin import Context
 from picmesh.v1.service_pb2 import Original, Task
-from picmesh_services.decoder.service import Decoder
+from picmesh_services.decoder.plugin import DecoderPlugin
 from picmesh_services.photo_classifier import webseer
 from picmesh_services.photo_classifier.measures import Census
 from picmesh_services.photo_classifier.service import DATA, census_of
+from scripts.training import train_files, train_split
 
 _LARGER_PHOTOS = 60
 
@@ -39,7 +41,7 @@ def variants(file: Path, also_grey: bool, scratch: Path) -> Iterator[Path]:
 def censuses(pictures: dict[Path, bool]) -> Iterator[tuple[Path, str, Census]]:
     """Of each picture's variants, as the product would take them."""
     with tempfile.TemporaryDirectory() as scratch:
-        decoder = Decoder(turn=Path(scratch, "lock"))
+        decoder = DecoderPlugin().load(Context.bare("analyze"))
         for number, file in enumerate(pictures):
             for variant in variants(file, number % 5 == 0, Path(scratch)):
                 task = Task(original=Original(path=os.fsencode(variant)), with_details=True)
@@ -48,12 +50,8 @@ def censuses(pictures: dict[Path, bool]) -> Iterator[tuple[Path, str, Census]]:
 
 def training_pictures(data: Path, work: Path) -> dict[Path, bool]:
     """Whether each is a photograph."""
-    kinds, tags = (
-        {data / name / row["file"]: row for row in read_rows(data / name / "labels.csv")}
-        for name in ("kinds", "tags")
-    )
-    pictures = {f: row["kind"] == "photo" for f, row in kinds.items() if row["split"] == "train"}
-    larger = [file for file, row in tags.items() if row["split"] == "train"][:_LARGER_PHOTOS]
+    pictures = {file: row["kind"] == "photo" for file, row in train_split(data, "kinds").items()}
+    larger = train_files(data, "tags")[:_LARGER_PHOTOS]
     documents = sorted(made_kinds.make(data, "train", work).glob("document-?.jpg"))
     return pictures | dict.fromkeys(larger, True) | dict.fromkeys(documents, False)
 

@@ -12,13 +12,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks import made_kinds
-from benchmarks.harness import arguments, read_rows
+from benchmarks.harness import arguments
 from picmesh.prompted import Floats, PromptedClassifier
 from picmesh_services.embedder.model import SPACE
 from picmesh_services.photo_classifier.kinds import GRAPHICS, PHOTO
 from picmesh_services.photo_classifier.service import DATA
 from scripts.kind_prompts import PROMPTS
 from scripts.prompting import SHARPNESS, embed_prompts, training_rows, vectors_in, vectors_of
+from scripts.training import train_split
 
 PENALTY = 0.005  # By cross-validation on the same pictures.
 
@@ -30,11 +31,8 @@ def examples(options: Namespace) -> Iterator[tuple[Floats, set[str]]]:
     for file, vector in vectors_in(made, options.work / "kinds-made-train").items():
         yield vector, {file.partition("-")[0].replace("monochrome", PHOTO)}
     # A few of these are graphics, so all that is known is that the writing was not laid over them.
-    signs = [
-        options.data / "tags" / row["file"]
-        for row in read_rows(options.data / "tags/labels.csv")
-        if row["split"] == "train" and {"sign", "computer"} & {*row["concepts"].split(";")}
-    ]
+    tagged = train_split(options.data, "tags")
+    signs = [f for f, row in tagged.items() if {"sign", "computer"} & {*row["concepts"].split(";")}]
     for vector in vectors_of(signs, options.work / "kinds-signs"):
         yield vector, {PHOTO, *GRAPHICS}
 

@@ -16,7 +16,6 @@ from pathlib import Path
 
 import numpy as np
 import wordfreq
-from platformdirs import user_cache_path
 from sklearn.linear_model import LogisticRegression
 
 from picmesh.plugin import Context
@@ -51,8 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("english", type=Path)
     arguments = parser.parse_args()
-    context = Context(user_cache_path("picmesh"), None, 1, frozenset(), print)
-    vocabulary = Vocabulary(prepare("fast", context))
+    vocabulary = Vocabulary(prepare("fast", Context.bare()))
 
     names = faker_lists("person", ["first_names", "last_names"])
     ordinary = faker_lists("lorem", ["word_list"])

@@ -14,9 +14,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from benchmarks.harness import arguments, read_rows
+from benchmarks.harness import arguments
 from picmesh.plugin import Context
-from picmesh.settings import load_settings
 from picmesh.v1.service_pb2 import Task
 from picmesh_services.embedder.model import SPACE, WIDTH
 from picmesh_services.embedder.plugin import EmbedderPlugin
@@ -27,6 +26,7 @@ from picmesh_services.region_classifier.scene import Scene
 from picmesh_services.region_classifier.vocabulary import Vocabulary
 from picmesh_services.segmenter.plugin import SegmenterPlugin
 from scripts.prompting import embed_prompts
+from scripts.training import train_files
 
 PICTURES_A_SET = 220
 HEAD_START = 0.015  # of backdrops, in cosines
@@ -35,13 +35,11 @@ PENALTY = 10
 
 
 def scenes(data: Path) -> Iterator[Scene]:
-    settings = load_settings(None)
-    context = Context(settings.cache, settings.models, 1, frozenset({"analyze"}), print)
+    context = Context.bare("analyze")
     segmenter, embedder = SegmenterPlugin().load(context), EmbedderPlugin().load(context)
-    for root in (data / "tags", data / "keywords"):
-        files = [row["file"] for row in read_rows(root / "labels.csv") if row["split"] == "train"]
-        for file in files[:PICTURES_A_SET]:
-            task = Task(preview=(root / file).read_bytes(), with_details=True)
+    for data_set in ("tags", "keywords"):
+        for file in train_files(data, data_set)[:PICTURES_A_SET]:
+            task = Task(preview=file.read_bytes(), with_details=True)
             task.needs["segmenter"].CopyFrom(segmenter.analyze(task))
             yield Scene({"segmenter": task.needs["segmenter"], "embedder": embedder.analyze(task)})
 

@@ -14,7 +14,8 @@ import numpy as np
 from picmesh_services.embedder.model import LAYERS, REPOSITORY, WIDTH
 from picmesh_services.embedder.recipes import DATA
 from picmesh_services.embedder.weights import Floats
-from scripts.calibrate_encoder import pixels, train_files
+from scripts.calibrate_encoder import pixels
+from scripts.training import train_files
 
 RIDGE = 300
 # The ridge penalty would otherwise fall hard on the one feature whose spread is small.

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.harness import arguments, read_rows
+from benchmarks.harness import arguments
 from picmesh.prompted import Floats, PromptedClassifier
 from picmesh_services.decoder import preview
 from picmesh_services.embedder.model import SPACE
@@ -25,6 +25,7 @@ from picmesh_services.structure_analyzer.levels import HIGH, NONE, SOME
 from picmesh_services.structure_analyzer.service import DATA
 from scripts.prompting import SHARPNESS, embed_prompts, training_rows, vectors_of
 from scripts.structure_prompts import PROMPTS
+from scripts.training import train_split
 
 PENALTY = 0.03  # By cross-validation on the same pictures.
 
@@ -43,12 +44,11 @@ def level_of(words: str) -> str | None:
     return next((level for level in _WORDS if {*words.split(";")} & {*_WORDS[level].split()}), None)
 
 
-def training_files(root: Path, column: str) -> dict[str | None, list[Path]]:
-    """By level, in the order of their names, which are hashes."""
+def files_by_level(data: Path, data_set: str, column: str) -> dict[str | None, list[Path]]:
+    """In the order of their names, which are hashes."""
     files = defaultdict(list)
-    for row in read_rows(root / "labels.csv"):
-        if row["split"] == "train":
-            files[level_of(row[column])].append(root / row["file"])
+    for file, row in train_split(data, data_set).items():
+        files[level_of(row[column])].append(file)
     return files
 
 
@@ -59,7 +59,7 @@ def examples(options: Namespace) -> Iterator[tuple[Path, Floats, set[str]]]:
     for row, vector in training_rows(options, "kinds"):
         if row["kind"] in _ABSTRACT_KINDS:
             yield options.data / "kinds" / row["file"], vector, {NONE}
-    others = training_files(options.data / "keywords", "keywords")
+    others = files_by_level(options.data, "keywords", "keywords")
     chosen = {file: level for level in _WORDS for file in others[level][:_OTHERS_A_LEVEL]}
     vectors = vectors_of([*chosen], options.work / "structure-others")
     for (file, level), vector in zip(chosen.items(), vectors, strict=True):
@@ -83,8 +83,8 @@ def default_classifier(options: Namespace) -> PromptedClassifier:
 
 
 def paper_classifiers(data: Path) -> PaperClassifiers:
-    scenes = training_files(data / "structure", "scene")
-    others = training_files(data / "keywords", "keywords")
+    scenes = files_by_level(data, "structure", "scene")
+    others = files_by_level(data, "keywords", "keywords")
     chosen = {
         file: level
         for level in _WORDS

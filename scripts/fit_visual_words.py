@@ -1,18 +1,18 @@
 """Makes the annotator's 500 visual words: k-means on the SIFT descriptors of 1,000 pictures.
 
-    python scripts/fit_visual_words.py DATA
+    python -m scripts.fit_visual_words DATA
 
 The pictures are drawn from the `train` splits of `tags` and `keywords`.
 """
 
 import argparse
-import csv
 from pathlib import Path
 
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
 from picmesh_services.annotator import appearance
+from scripts.training import train_files
 
 PICTURES = 1000
 DESCRIPTORS_EACH = 100
@@ -22,12 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the evaluation data")
     data = parser.parse_args().data
-    files = [
-        data / name / row["file"]
-        for name in ("tags", "keywords")
-        for row in csv.DictReader((data / name / "labels.csv").read_text("utf-8").splitlines())
-        if row["split"] == "train"
-    ]
+    files = train_files(data, "tags") + train_files(data, "keywords")
     random = np.random.default_rng(0)
     samples = []
     for chosen in random.choice(len(files), PICTURES, replace=False):

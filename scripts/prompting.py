@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Bench, embedded, read_rows
+from benchmarks.harness import Bench, embedded
 from benchmarks.in_process import context
 from picmesh.prompted import Floats
 from picmesh.vectors import unpack
 from picmesh_gateway.catalog.records import Record
+from scripts.training import train_split
 
 SHARPNESS = 100
 """Turns a cosine into a logit. At 50, a vague prompt's class takes many pictures from the rest."""
@@ -30,11 +31,9 @@ def embed_prompts(prompts: Mapping[str, Sequence[Sequence[str]]]) -> dict[str, F
 
 def training_rows(options: Namespace, data_set: str) -> Iterator[tuple[dict[str, str], Floats]]:
     """Each row of a set's `train` split, with its picture's vector."""
-    root = options.data / data_set
-    records = embedded(options, data_set).records(root)
-    for row in read_rows(root / "labels.csv"):
-        if row["split"] == "train":
-            yield row, _vector(records[row["file"]])
+    records = embedded(options, data_set).records(options.data / data_set)
+    for row in train_split(options.data, data_set).values():
+        yield row, _vector(records[row["file"]])
 
 
 def vectors_in(folder: Path, library: Path) -> dict[str, Floats]:

@@ -57,7 +57,8 @@ def segment(pixels: Pixels) -> Labels:
 
 def basins(pixels: Pixels) -> Labels:
     """Flood the picture from the flattest pixel in each square of a grid."""
-    slope = np.sum(cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _CROSS)), 0, np.int32)
+    gradients = cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _CROSS))
+    slope = np.array(gradients, np.int32).sum(axis=0)
     down, across = (side // _SPACING for side in slope.shape)
     squares = slope[: down * _SPACING, : across * _SPACING].reshape(down, _SPACING, across, -1)
     flattest = squares.transpose(0, 2, 1, 3).reshape(down, across, -1).argmin(axis=2)
