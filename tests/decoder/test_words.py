@@ -16,6 +16,7 @@ from picmesh_services.decoder.embedded.blocks import Blocks
 from picmesh_services.decoder.readers import raw
 from tests.decoder import files
 from tests.decoder.files import is_upright, quarters, saved, with_iptc, words
+from tests.support import SAMPLES
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL.TiffImagePlugin")
 
@@ -274,3 +275,9 @@ def test_damaged_blocks_give_only_clean_texts(changes, noise):
     blocks = Blocks(exif=exif.parse(bytes(block)), xmp=[noise], iptc=[b"\x1c\x02\x78\0" + noise])
     assert 1 <= blocks.orientation() <= 8
     assert all(text.value == text.value.strip() != "" for text in blocks.texts())
+
+
+def test_a_compressors_signature_is_no_caption(decode):
+    rocket = (SAMPLES / "rocket.jpg").read_bytes()
+    assert b"cmp3.10.3.2Lq3 0x756ffbf7" in rocket
+    assert "caption" not in {text.field for text in decode(rocket).texts}

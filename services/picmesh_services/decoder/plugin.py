@@ -6,7 +6,7 @@ from picmesh.plugin import Context, Plugin, Service
 from picmesh.v1.service_pb2 import MATERIAL_ORIGINAL, Description, Field
 from picmesh_services.decoder.formats import EXTRAS, FORMATS
 
-_REVISION = 5
+_REVISION = 6
 
 
 class DecoderPlugin(Plugin):

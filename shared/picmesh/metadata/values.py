@@ -44,7 +44,7 @@ _BOILERPLATE = re.compile(
       (?:gimp|openjpeg|imagemagick|vsco|picsart|ezgif|gifsicle|jpeg-?recompress|jpegmini).*
     | creator:\ (?:gd-jpeg|xv\ ).* | lavc\d[\d.]* | lead\ technologies\ inc.* | kakadu-v\d.*
     | file\ written\ by\ adobe.* | intel\(r\)\ (?:ipp\ )?jpeg.* | applemark
-    | acd\ systems\ digital.*
+    | acd\ systems\ digital.* | cmp\d[\w.]*\ 0x[0-9a-f]+
     | (?:imagej=|<\?xml|\{"shape":).* | oplus_\d+ | [0-9a-f]{32,}
     | filter:.*\bsceneMode:.*
     | copyright,?\ ?(?:\d{4})? | \(c\)\ by\ \S+\ user
