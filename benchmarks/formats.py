@@ -23,6 +23,7 @@ from PIL import Image
 from benchmarks.sheets import COLUMNS, ROWS, contact_sheet
 from benchmarks.timing import timed
 from picmesh.errors import BadInput
+from picmesh.metadata.signatures import HEAD_BYTES
 from picmesh.plugin import Context
 from picmesh.v1.service_pb2 import Original, Output, Task
 from picmesh_gateway.ingest import recognition, sidecars
@@ -84,7 +85,7 @@ def pictures_and_sidecars(top: Path) -> Iterator[tuple[Path, list[Path]]]:
 
 def is_picture(path: Path) -> bool:
     with path.open("rb") as file:
-        head = file.read(recognition.SNIFF_BYTES)
+        head = file.read(HEAD_BYTES)
     return recognition.named_as_picture(path.name) or recognition.looks_like_picture(head)
 
 

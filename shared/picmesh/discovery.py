@@ -65,8 +65,3 @@ def check_description(description: Description) -> None:
                 f"The field {field.name!r} of {name} needs a kind, and a name that matches "
                 f"{_FIELD_NAME.pattern}."
             )
-
-
-def answers_queries(description: Description) -> bool:
-    filters = any(field.kind == Field.KIND_INTERPRETED for field in description.fields)
-    return filters or description.interprets or description.takes_marks or description.takes_parts

@@ -4,7 +4,7 @@ from picmesh.errors import BadInput, TooLarge
 from picmesh.v1.service_pb2 import Text
 from picmesh_services.annotator import names
 from picmesh_services.annotator.names import Names, descriptive_words
-from picmesh_services.annotator.vocabulary import read_vocabulary
+from picmesh_services.annotator.vocabulary import MAX_CONCEPTS, read_vocabulary
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,6 @@ def test_a_vocabulary_that_cannot_be_used_is_named(tmp_path):
     file = tmp_path / "list.txt"
     with pytest.raises(BadInput, match=r"list\.txt"):
         read_vocabulary(file)
-    file.write_text("\n".join(map(str, range(names.MAX_CONCEPTS + 1))))
+    file.write_text("\n".join(map(str, range(MAX_CONCEPTS + 1))))
     with pytest.raises(TooLarge, match="limit of 2,000"):
         read_vocabulary(file)

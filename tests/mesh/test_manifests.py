@@ -10,8 +10,9 @@ import httpx
 import pytest
 
 from benchmarks.rig.processes import LOOPBACK, PATIENCE_SECONDS, Process, free_port, program
-from picmesh.discovery import GROUP, answers_queries, describe_enabled
+from picmesh.discovery import GROUP, describe_enabled
 from picmesh.settings import Settings
+from picmesh.v1.service_pb2 import Field
 from tests.mesh import manifests
 from tests.mesh.manifests import of_kind
 
@@ -22,6 +23,11 @@ ADMIN = "the-administrator"
 @pytest.fixture(scope="module")
 def objects(tmp_path_factory):
     return manifests.kubernetes(tmp_path_factory.mktemp("k8s"))
+
+
+def answers_queries(description):
+    filters = any(field.kind == Field.KIND_INTERPRETED for field in description.fields)
+    return filters or description.interprets or description.takes_marks or description.takes_parts
 
 
 def test_every_built_in_service_is_in_both_manifests(objects, tmp_path):
