@@ -1,6 +1,7 @@
 """A gateway process: the HTTP server, and the background jobs of its roles."""
 
 import socket
+import threading
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
 
@@ -55,13 +56,16 @@ def run_gateway(
         jobs = [job for role in roles for job in JOBS_OF_ROLE[role]]
         stack.enter_context(running(library, jobs, serving=True))
 
-        # These take seconds to import, during which the workers are already busy.
+        # These take a second to import, during which the workers are already busy.
         import uvicorn
 
         from picmesh_gateway.http.app import create_app
+        from picmesh_gateway.search.searcher import Searcher
 
-        app = create_app(library, caller, api="api" in roles)
+        searcher = Searcher(library, caller)
+        app = create_app(library, caller, searcher, api="api" in roles)
         if "api" in roles:
+            threading.Thread(target=searcher.warm_up, daemon=True).start()
             stack.enter_context(advertised(library.settings.library, url))
             if library.settings.nats_url:
                 from picmesh_gateway.ingest.intake import listening

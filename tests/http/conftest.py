@@ -10,6 +10,8 @@ def client(local):
 
     def make(**settings):
         local.library.settings = local.library.settings.model_copy(update=settings)
-        return TestClient(create_app(local.library, local.caller), "http://localhost:8377")
+        return TestClient(
+            create_app(local.library, local.caller, local.searcher), "http://localhost:8377"
+        )
 
     return make

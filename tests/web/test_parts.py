@@ -70,7 +70,7 @@ def test_only_web_addresses_become_links(address, is_link):
 
 
 def test_with_only_a_decoder_it_offers_only_what_works(local, tmp_path):
-    client = TestClient(create_app(local.library, local.caller), "http://localhost")
+    client = TestClient(create_app(local.library, local.caller, local.searcher), "http://localhost")
     empty = client.get("/")
     assert "No pictures yet" in empty.text
     assert "script-src 'self';" in empty.headers["content-security-policy"]

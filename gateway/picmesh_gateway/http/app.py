@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 
 from picmesh.errors import PicmeshError
+from picmesh.settings import usable_cores
 from picmesh_gateway.crawl import routes as site_routes
 from picmesh_gateway.http import (
     copy_routes,
@@ -17,6 +18,7 @@ from picmesh_gateway.http import (
     search_routes,
     teaching_routes,
 )
+from picmesh_gateway.http.admission import Admission
 from picmesh_gateway.http.context import Gateway
 from picmesh_gateway.http.errors import explain, explain_invalid
 from picmesh_gateway.http.guard import Guard
@@ -38,7 +40,9 @@ _API_ROUTES = (
 )
 
 
-def create_app(library: Library, caller: Caller, *, api: bool = True) -> FastAPI:
+def create_app(
+    library: Library, caller: Caller, searcher: Searcher, *, api: bool = True
+) -> FastAPI:
     """Without `api`, it has only what an operator needs: status, probes and metrics."""
     app = FastAPIOffline(
         title="picmesh",
@@ -46,7 +50,7 @@ def create_app(library: Library, caller: Caller, *, api: bool = True) -> FastAPI
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call swagger.io
     )
-    app.state.gateway = Gateway(library, caller, Searcher(library, caller))
+    app.state.gateway = Gateway(library, caller, searcher, Admission(2 * usable_cores()))
     app.include_router(operations.router)
     if api:
         for routes in _API_ROUTES:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 
 from picmesh_gateway.catalog import services
 from picmesh_gateway.http.completion import FilterInfo, Suggestion, complete, list_filters
-from picmesh_gateway.http.context import Given
+from picmesh_gateway.http.context import IN_TURN, Given
 from picmesh_gateway.search.query import MAX_QUERY_CHARACTERS
 from picmesh_gateway.views import SearchRequest
 
@@ -22,7 +22,7 @@ def get_filters(gateway: Given) -> list[FilterInfo]:
     return list_filters(gateway.searcher.fields(), registry)
 
 
-@router.get("/suggestions")
+@router.get("/suggestions", dependencies=IN_TURN)
 def get_suggestions(
     gateway: Given,
     q: Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS, description="As typed so far.")] = "",

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
 from picmesh.errors import BadInput
-from picmesh_gateway.http.context import Given
+from picmesh_gateway.http.context import IN_TURN, Given
 from picmesh_gateway.views import Answer, SearchRequest
 
 router = APIRouter(tags=["search"])
@@ -26,7 +26,7 @@ _BODY: dict[str, Any] = {
 }
 
 
-@router.get("/search")
+@router.get("/search", dependencies=IN_TURN)
 def search(gateway: Given, request: Annotated[SearchRequest, Query()]) -> Answer:
     """Pictures that match a query, best first."""
     return gateway.searcher.search(request)
@@ -35,7 +35,9 @@ def search(gateway: Given, request: Annotated[SearchRequest, Query()]) -> Answer
 @router.post("/search", openapi_extra={"requestBody": _BODY})
 async def search_with_body(gateway: Given, request: Request) -> Answer:
     """The same from JSON, or from a form with an example picture, which is not stored."""
-    return await run_in_threadpool(gateway.searcher.search, *await read_search(request))
+    asked = await read_search(request)  # before its turn: an upload may be slow
+    async with gateway.searches.turn():
+        return await run_in_threadpool(gateway.searcher.search, *asked)
 
 
 async def read_search(request: Request) -> tuple[SearchRequest, bytes | None]:

@@ -18,7 +18,7 @@ from picmesh.locations import S3
 from picmesh.settings import Settings
 
 _NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{8}\.[a-z]+|[0-9a-f]{32}\.partial")
-_ALWAYS_CHECKED = 32 << 20  # bytes; a larger file would hold up the first search
+_ALWAYS_VERIFIED = 32 << 20  # bytes; a larger file would hold up the first search
 
 Write = Callable[[BinaryIO], object]
 
@@ -87,6 +87,36 @@ class Bucket:
             self._objects.delete(name)
 
 
+class Mapped:
+    """A file's content, which outlasts the file. A small one has been verified."""
+
+    def __init__(self, name: str, file: BinaryIO) -> None:
+        self.name = name
+        # Vectors are read one here and one there. Reading ahead would fetch thousands with each.
+        self._habit = "MADV_RANDOM" if name.endswith(".vectors") else "MADV_NORMAL"
+        if not os.fstat(file.fileno()).st_size:
+            raise IndexUnreadable(f"The search index's file {name} is empty.")
+        self.content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if len(self.content) < _ALWAYS_VERIFIED:
+            self.verify()
+        self._advise(self._habit)
+
+    def verify(self) -> None:
+        self._advise("MADV_SEQUENTIAL")
+        sound = f"-{zlib.crc32(self.content):08x}." in self.name
+        self.release()
+        if not sound:
+            raise IndexUnreadable(f"The search index's file {self.name} is damaged.")
+
+    def release(self) -> None:
+        """After it has been read in full: its pages leave this process, for the system's cache."""
+        self._advise("MADV_DONTNEED", self._habit)
+
+    def _advise(self, *hints: str) -> None:
+        for hint in hints if hasattr(self.content, "madvise") else ():  # not on Windows
+            self.content.madvise(getattr(mmap, hint))
+
+
 class Files:
     def __init__(self, settings: Settings) -> None:
         address = settings.index_url or str(settings.library / "index")
@@ -96,14 +126,10 @@ class Files:
         """Store what `write` writes, durably, and return its name."""
         return self._place.save(kind, write)
 
-    def map(self, name: str, *, checked: bool = False) -> mmap.mmap:
-        """The content, which outlasts the file. A large file is checked only if asked."""
+    def map(self, name: str) -> Mapped:
         try:
             with self._place.open(name) as file:
-                checked |= os.fstat(file.fileno()).st_size < _ALWAYS_CHECKED
-                if checked and f"-{_checksum(file)}." not in name:
-                    raise IndexUnreadable(f"The search index's file {name} is damaged.")
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                return Mapped(name, file)
         except FileNotFoundError:
             raise IndexUnreadable(f"The search index's file {name} is missing.") from None
 
@@ -117,11 +143,7 @@ class Files:
 def _fill(file: BinaryIO, kind: str, write: Write) -> str:
     write(file)
     file.seek(0)
-    return f"{uuid.uuid4().hex}-{_checksum(file)}.{kind}"
-
-
-def _checksum(file: BinaryIO) -> str:
     checksum = 0
     for chunk in iter(partial(file.read, 4 << 20), b""):
         checksum = zlib.crc32(chunk, checksum)
-    return f"{checksum:08x}"
+    return f"{uuid.uuid4().hex}-{checksum:08x}.{kind}"

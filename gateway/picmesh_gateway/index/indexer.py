@@ -15,7 +15,6 @@ from picmesh_gateway.catalog.schema import Stage
 from picmesh_gateway.copies.grouping import Grouper
 from picmesh_gateway.index.edition import Edition, read_edition, read_offer, write_edition
 from picmesh_gateway.index.files import Files, IndexUnreadable
-from picmesh_gateway.index.reader import verify
 from picmesh_gateway.index.rows import Layout, number_fields
 from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.index.writer import TableWriter
@@ -80,11 +79,13 @@ class Indexer:
     def _reopen(self, edition: Edition, *, thoroughly: bool) -> TableWriter | None:
         """The table that the catalog names, if it is sound."""
         try:
-            verify(self._files, edition.files if thoroughly else ())
-            return TableWriter(self._files, edition)
+            writer = TableWriter(self._files, edition)
+            if thoroughly:
+                writer.verify()
         except IndexUnreadable as error:
             log.warning("Rebuilding the index from the catalog. %s", error)
             return None
+        return writer
 
     @contextmanager
     def _committing(self, writer: TableWriter) -> Iterator[Connection]:

@@ -38,11 +38,5 @@ def open_snapshot(files: Files, edition: Edition, opened: Iterable[Segment] = ()
     ]
     alive = np.ones(sum(map(len, segments)), bool)
     if edition.dead:
-        alive[np.frombuffer(files.map(edition.dead), "<i8")] = False
+        alive[np.frombuffer(files.map(edition.dead).content, "<i8")] = False
     return Snapshot(edition, segments, alive)
-
-
-def verify(files: Files, names: Iterable[str | None]) -> None:
-    """Read these files in full. Raises `IndexUnreadable` if any is missing or damaged."""
-    for name in filter(None, names):
-        files.map(name, checked=True).close()

@@ -1,6 +1,5 @@
 """A segment: some rows of the index, in files that never change and are mapped into memory."""
 
-import mmap
 import threading
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,7 +11,7 @@ import pyarrow as pa
 from picmesh_gateway.index.arrays import Floats, Mask, Rows
 from picmesh_gateway.index.columns import Columns
 from picmesh_gateway.index.edition import SegmentFiles
-from picmesh_gateway.index.files import Files, IndexUnreadable
+from picmesh_gateway.index.files import Files, IndexUnreadable, Mapped
 from picmesh_gateway.index.postings import exactly
 from picmesh_gateway.index.rows import HAS_VECTOR
 from picmesh_gateway.index.sketch import WORTH_SKETCHING, Sketch, Vectors, dot_products, make_sketch
@@ -28,18 +27,23 @@ class Leaders(NamedTuple):
 class Segment:
     def __init__(self, files: Files, names: SegmentFiles, dimensions: int) -> None:
         self.names = names
+        self._mapped = {name: files.map(name) for name in names if name}
         try:
-            mapped = pa.py_buffer(files.map(names.columns))
-            self.columns = Columns.from_table(pa.ipc.open_file(mapped).read_all())
-            self.vectors = _map_vectors(files, names.vectors).reshape(len(self.columns), dimensions)
+            table = pa.ipc.open_file(pa.py_buffer(self._mapped[names.columns].content)).read_all()
+            self.columns = Columns.from_table(table)
+            self.vectors = _vectors(self._mapped[names.vectors]).reshape(len(self), dimensions)
         except ValueError as error:  # a large file that was cut short
-            raise IndexUnreadable(f"The search index is damaged: {error}") from error
-        self._stored_sketch = files.map(names.sketch, checked=True) if names.sketch else None
+            raise IndexUnreadable(f"The search index is damaged: {error}.") from error
         self._sketch: Sketch | None = None
         self._loading = threading.Lock()
 
     def __len__(self) -> int:
         return len(self.columns)
+
+    def verify(self) -> None:
+        """Read it in full. Raises `IndexUnreadable` if it is damaged."""
+        for mapped in self._mapped.values():
+            mapped.verify()
 
     @cached_property
     def has_vector(self) -> Mask:
@@ -53,15 +57,14 @@ class Segment:
         if self.names.sketch is None or np.count_nonzero(where) <= len(self) // 100:
             rows = np.flatnonzero(where)
             return Leaders(rows, dot_products(self.vectors, rows, vector), -np.inf)
-        found, estimates = self._loaded_sketch().leaders(vector, where, count)
+        found, estimates = self._loaded(self.names.sketch).leaders(vector, where, count)
         return Leaders(found, estimates, estimates[-1] if len(found) == count else -np.inf)
 
-    def _loaded_sketch(self) -> Sketch:
+    def _loaded(self, name: str) -> Sketch:
         with self._loading:
             if self._sketch is None:
-                assert self._stored_sketch
-                self._sketch = Sketch(np.frombuffer(self._stored_sketch, np.uint8))
-                self._stored_sketch = None  # it has been copied
+                self._sketch = Sketch(np.frombuffer(self._mapped[name].content, np.uint8))
+                self._mapped[name].release()  # Faiss keeps a copy
             return self._sketch
 
 
@@ -81,15 +84,12 @@ def save_segment(
     )
     if len(present := _with_vectors(columns)) < WORTH_SKETCHING:
         return names
-    sketch = make_sketch(_map_vectors(files, names.vectors).reshape(-1, dimensions), present)
+    sketch = make_sketch(_vectors(files.map(names.vectors)).reshape(-1, dimensions), present)
     return names._replace(sketch=files.save("faiss", lambda file: file.write(sketch)))
 
 
-def _map_vectors(files: Files, name: str) -> Vectors:
-    mapped = files.map(name)
-    if hasattr(mmap, "MADV_RANDOM"):  # or reading one from disk would bring in thousands
-        mapped.madvise(mmap.MADV_RANDOM)
-    return np.frombuffer(mapped, "<f2")
+def _vectors(mapped: Mapped) -> Vectors:
+    return np.frombuffer(mapped.content, "<f2")
 
 
 def _with_vectors(columns: Columns) -> Rows:

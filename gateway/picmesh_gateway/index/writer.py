@@ -13,7 +13,7 @@ from picmesh_gateway.index.columns import Columns
 from picmesh_gateway.index.edition import Edition
 from picmesh_gateway.index.files import Files
 from picmesh_gateway.index.merging import plan_merges
-from picmesh_gateway.index.reader import open_snapshot, verify
+from picmesh_gateway.index.reader import open_snapshot
 from picmesh_gateway.index.rows import Layout, make_row
 from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.index.segment import Segment, save_segment
@@ -44,6 +44,12 @@ class TableWriter:
     @property
     def edition(self) -> Edition:
         return replace(self._index.edition, public=self._public.edition if self._public else None)
+
+    def verify(self) -> None:
+        if self._public:
+            self._public.verify()
+        for segment in self._index.segments:
+            segment.verify()
 
     def name_numbers(self, numbers: Iterable[str]) -> None:
         if self._public:
@@ -88,8 +94,8 @@ class TableWriter:
         return [part for number, part in enumerate(parts) if number not in taken] + merged
 
     def _merged(self, parts: Sequence[Part]) -> Part:
-        # Or damage would be copied, and given a sound checksum.
-        verify(self._files, (name for segment, _ in parts for name in segment.names))
+        for segment, _ in parts:
+            segment.verify()  # or damage would be copied, and given a sound checksum
         columns = Columns.joined([(segment.columns, kept) for segment, kept in parts])
         return self._saved(columns, _living_vectors(parts))
 

@@ -1,6 +1,7 @@
 """Answering a query."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from picmesh.errors import Unavailable
@@ -67,6 +68,11 @@ class Searcher:
         index, panel = self._open()
         return Fields.of(panel.registry, index.edition)
 
+    def warm_up(self) -> None:
+        """Read the whole index once. That brings it in from the disk, and finds any damage."""
+        with suppress(Unavailable):  # whoever searches will be told
+            self._open(thoroughly=True)
+
     def offer(self, scope: Scope | None) -> None:
         """Have the indexer keep a table for searches in `scope`, in place of any other."""
         with self._catalog.read() as connection:
@@ -75,13 +81,18 @@ class Searcher:
         with self._catalog.write() as connection:
             write_offer(connection, scope)
 
-    def _open(self, scope: Scope | None = None) -> tuple[Snapshot, Panel]:
+    def _open(
+        self, scope: Scope | None = None, *, thoroughly: bool = False
+    ) -> tuple[Snapshot, Panel]:
         if scope:
             self.offer(scope)  # another server may have withdrawn it
         while True:
             edition, registry = self._current(scope)
             try:
-                return self._reader.open(edition), Panel(registry, self._caller, self._meanings)
+                index = self._reader.open(edition)
+                for segment in index.segments if thoroughly else ():
+                    segment.verify()
+                return index, Panel(registry, self._caller, self._meanings)
             except IndexUnreadable as error:
                 if self._current(scope)[0] != edition:
                     continue  # the indexer has just replaced it

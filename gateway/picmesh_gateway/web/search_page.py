@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from picmesh.errors import BadInput, PicmeshError
 from picmesh_gateway.catalog import images, services
 from picmesh_gateway.combiner.on_demand import embed_example
-from picmesh_gateway.http.context import Given
+from picmesh_gateway.http.context import IN_TURN, Given
 from picmesh_gateway.http.copy_routes import Offset
 from picmesh_gateway.http.errors import status_code
 from picmesh_gateway.search.cursor import Cursor
@@ -23,7 +23,7 @@ router = APIRouter(route_class=PageRoute)
 Asked = Annotated[Address, Depends()]
 
 
-@router.get("/")
+@router.get("/", dependencies=IN_TURN)
 def search_page(gateway: Given, request: Request, address: Asked, offset: Offset = 0) -> Response:
     with gateway.library.catalog.read() as connection:
         context = {"address": address, "can": Abilities.of(services.load(connection))}
@@ -39,7 +39,7 @@ def search_page(gateway: Given, request: Request, address: Asked, offset: Offset
     )
 
 
-@router.post("/")
+@router.post("/", dependencies=IN_TURN)
 def search_by_example(gateway: Given, file: UploadFile, q: Annotated[str, Form()] = "") -> Response:
     """The picture is not kept. Its vector goes into the URL, so Back and bookmarks work."""
     if not (content := file.file.read()):
@@ -51,7 +51,7 @@ def search_by_example(gateway: Given, file: UploadFile, q: Annotated[str, Form()
     return RedirectResponse(Address(q, example).link(), 303)
 
 
-@router.get("/facets")
+@router.get("/facets", dependencies=IN_TURN)
 def facets(
     gateway: Given,
     request: Request,

@@ -1,0 +1,33 @@
+"""Searches take turns, so that a crowd of them neither exhausts memory nor holds up previews."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+
+from picmesh.errors import Busy
+
+MAX_WAITING = 64
+MAX_WAIT_SECONDS = 10
+
+
+class Admission:
+    """For the event loop's thread. A search that waits here holds no thread."""
+
+    def __init__(self, at_once: int) -> None:
+        self._turns = anyio.Semaphore(at_once)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Raises `Busy` at once if the queue is full, or else after a long wait."""
+        admitted = False
+        if self._turns.statistics().tasks_waiting < MAX_WAITING:
+            with anyio.move_on_after(MAX_WAIT_SECONDS):
+                await self._turns.acquire()
+                admitted = True
+        if not admitted:
+            raise Busy("Too many searches are waiting. Try again in a moment.")
+        try:
+            yield
+        finally:
+            self._turns.release()
