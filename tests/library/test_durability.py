@@ -20,7 +20,9 @@ from picmesh_gateway.catalog import notes, schema
 from picmesh_gateway.cli.waiting import repair_index
 from picmesh_gateway.combiner.sweeping import sweep
 from picmesh_gateway.describing import find_image
+from picmesh_gateway.index import files
 from picmesh_gateway.index.files import IndexUnreadable
+from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.ingest.pushing import apply_change
 from picmesh_gateway.library import Library
 from tests.support import Command, InProcess, picture, put
@@ -78,6 +80,28 @@ def test_a_damaged_index_is_rebuilt_from_the_catalog(filled, damaged):
         repair_index(fresh.library)
         assert fresh.search("harbour type:jpeg") == before
         assert fresh.status().services["decoder"].results == 3
+
+
+def test_a_search_follows_an_index_that_is_replaced_as_it_opens(filled, tmp_path, monkeypatch):
+    opening = IndexReader.open
+
+    def overtaken(reader, edition):
+        monkeypatch.undo()
+        filled.index(put(tmp_path / "more" / "harbour 3.jpg", 3).parent)
+        return opening(reader, edition)
+
+    monkeypatch.setattr(IndexReader, "open", overtaken)
+    assert len(filled.found("harbour")) == 4
+
+
+def test_a_server_finds_damage_in_a_large_file_as_it_starts(filled, monkeypatch):
+    monkeypatch.setattr(files, "_ALWAYS_VERIFIED", 0)
+    damaged = next(filled.library.settings.library.glob("index/*.vectors"))
+    damaged.write_bytes(b"\1" * damaged.stat().st_size)
+    filled.searcher.warm_up()
+    repair_index(filled.library)
+    assert not damaged.exists()
+    assert len(filled.found("harbour")) == 3
 
 
 def test_rebuild_replaces_the_index_s_files_and_no_others(filled):

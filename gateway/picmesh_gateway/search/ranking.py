@@ -51,12 +51,14 @@ class Ranker:
     def best_by_words(self, depth: int) -> Rows:
         return self._wordiest(self._matched, depth)
 
-    def score(self, rows: Rows) -> list[Scored]:
-        """These pictures, best first."""
+    def score(self, rows: Rows, count: int) -> list[Scored]:
+        """The best `count` of these pictures, in their order."""
         vector, good = self.intent.vector, self.intent.good
         unknown = np.full(len(rows), np.nan)
         cosines = unknown if vector is None else self.index.dot_products(vector, rows)
         scores = fuse(cosines, self._bonuses_of(rows), self._whole[rows], good)
+        best = least(-scores, count)
+        rows, scores, cosines = rows[best], scores[best], cosines[best]
         columns = self.index.ids(rows), rows.tolist(), scores.tolist(), cosines.tolist()
         ranked = [
             Scored(image_id, row, score, None if math.isnan(cosine) else cosine, score < good)
@@ -67,13 +69,13 @@ class Ranker:
     def _best(self, count: int) -> list[Scored]:
         rows = self._wordiest(self._left & ~self._seen, count)
         if (vector := self.intent.vector) is None:
-            return self.score(rows)
+            return self.score(rows, count)
         rows = np.union1d(rows, nearest(self.index, vector, self._left, count, self._bonuses))
-        ranked = self.score(rows)[:count]
+        ranked = self.score(rows, count)
         # Holding the whole query lifts a picture over any weak match, however little it shows.
         if ranked[-1].score < self.intent.good + LIFT and (whole := self._left & self._whole).any():
             lifted = nearest(self.index, vector, whole, count, self._bonuses)
-            ranked = self.score(np.union1d(rows, lifted))[:count]
+            ranked = self.score(np.union1d(rows, lifted), count)
         return ranked
 
     def _wordiest(self, where: Mask, count: int) -> Rows:

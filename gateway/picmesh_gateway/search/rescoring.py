@@ -26,7 +26,7 @@ def rescore(
 ) -> tuple[list[Scored], set[int]]:
     """The shortlist in its new order, and the rows of all that were on it, dropped ones too."""
     rows = _shortlist(ranker, readings)
-    ranked = ranker.score(rows)
+    ranked = ranker.score(rows, len(rows))
     ids, seen = [scored.id for scored in ranked], rows[ranker.index.has_vector[rows]]
     vectors = dict(zip(seen.tolist(), map(bytes, ranker.index.vectors(seen)), strict=True))
     if not ranker.intent.is_stated:
