@@ -15,7 +15,6 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from platformdirs import user_cache_path
 
 from benchmarks.harness import arguments, read_rows
 from picmesh.plugin import Context
@@ -32,9 +31,7 @@ class Encoders:
     """Both towers of one precision, on one core."""
 
     def __init__(self, precision: Precision, work: Path) -> None:
-        folder = prepare(
-            precision, Context(user_cache_path("picmesh"), None, 1, frozenset(), print)
-        )
+        folder = prepare(precision, Context.bare())
         self.image, self.text = ImageEncoder(folder, 1), TextEncoder(folder, 1)
         self._kept = work / f"encoder-{precision}-{REVISIONS[precision]}"
         self._kept.mkdir(parents=True, exist_ok=True)

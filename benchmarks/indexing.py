@@ -13,13 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from PIL import Image
 
 from benchmarks.harness import PICMESH, Bench, arguments
-from picmesh.locations import locate
-from picmesh.settings import load_settings
-from picmesh_gateway.ingest.scanning import Scan
-from picmesh_gateway.library import Library
+from benchmarks.latency import memory
 
 SELECTIONS = {"decoder and embedder": ["decoder", "embedder"], "every service": []}
 
@@ -34,25 +30,24 @@ def multiply(source: Path, folder: Path, count: int) -> Path:
 
 def timed(bench: Bench, *command: str | Path) -> tuple[float, float, Any]:
     """A command's seconds, the peak of its processes' summed PSS in MB, and its JSON."""
-    started, peak = time.perf_counter(), 0
+    started, peak = time.perf_counter(), 0.0
     with tempfile.TemporaryFile() as out:
         process = psutil.Popen([*PICMESH, *command, "--json"], env=bench.environment, stdout=out)
         while True:
             with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_full_info().pss for each in family))
+                peak = max(peak, memory(process))
             with suppress(psutil.TimeoutExpired):
                 process.wait(1)
                 break
         seconds = time.perf_counter() - started
         out.seek(0)
-        return seconds, peak / 1e6, json.load(out)
+        return seconds, peak, json.load(out)
 
 
 def race(data: Path, scratch: Path, name: str, count: int, selections: Sequence[str]) -> None:
     pictures = multiply(data / name / "images", scratch / name, count)
     single = multiply(data / name / "images", scratch / f"one of {name}", 1)
-    command = [sys.executable, "-m", "benchmarks.reference", str(pictures)]
+    command = [sys.executable, "-m", "benchmarks.reference", "--index", str(pictures)]
     reference = json.loads(subprocess.check_output(command))
     pace = reference["pictures"] / reference["seconds"]
     print(f"{name}, {count} pictures. Reference: {pace:.2f}/s after start-up")
@@ -60,14 +55,14 @@ def race(data: Path, scratch: Path, name: str, count: int, selections: Sequence[
         # Start-up is what one picture takes. The first of the two runs fills the caches.
         benches = [Bench(scratch / f"{name} {label} {n}", SELECTIONS[label]) for n in range(3)]
         *_, (start_up, _, _) = (timed(bench, "index", single) for bench in benches[:2])
-        seconds, memory, status = timed(benches[2], "index", pictures)
+        seconds, peak, status = timed(benches[2], "index", pictures)
         if (status["images"], status["failed"]) != (count, 0):
             sys.exit(f"The run was not complete: {status}")
         rate = (count - 1) / (seconds - start_up)
         print(
             f"  {label}: {rate:.2f}/s = {rate / pace:.2f}x; start-up {start_up:.1f} s, with which "
             f"{(reference['seconds'] + reference['startup_seconds']) / seconds:.2f}x; "
-            f"{memory:.0f} MB"
+            f"{peak:.0f} MB"
         )
         costs = {
             n: 1e3 * s["seconds"] / s["results"]
@@ -75,25 +70,6 @@ def race(data: Path, scratch: Path, name: str, count: int, selections: Sequence[
             if s["results"]
         }
         print("    ms a picture: " + ", ".join(f"{n} {cost:.1f}" for n, cost in costs.items()))
-
-
-def rescan(scratch: Path, count: int) -> None:
-    folder = scratch / "many"
-    for number in range(count):
-        (path := folder / str(number // 100) / f"{number}.png").parent.mkdir(
-            parents=True, exist_ok=True
-        )
-        Image.new("RGB", (8, 8), (number % 256, number // 256 % 256, number // 65536)).save(path)
-    bench = Bench(scratch / "many library", ["decoder"]).index(folder)
-    # The scan runs while LanceDB is imported, so it is timed apart as well as with the command.
-    with Library(load_settings(bench.folder)) as library:
-        started = time.perf_counter()
-        Scan(library).run(locate(folder))
-        alone = time.perf_counter() - started
-    whole, few = (timed(bench, "index", path)[0] for path in (folder, folder / "0" / "0.png"))
-    print(
-        f"Rescan of {count:,} files: {alone:.2f} s; command {whole:.1f} s, on one file {few:.1f} s"
-    )
 
 
 def help_time() -> None:
@@ -107,15 +83,13 @@ def help_time() -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--parts", nargs="+", default=["camera", "objects", "rescan", "help"])
+    parser.add_argument("--parts", nargs="+", default=["camera", "objects", "help"])
     parser.add_argument("--with", dest="selections", nargs="+", default=list(SELECTIONS))
     parser.add_argument("--pictures", type=int, default=500)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for part in options.parts:
-            if part == "rescan":
-                rescan(Path(scratch), 10_000)
-            elif part == "help":
+            if part == "help":
                 help_time()
             else:
                 race(options.data, Path(scratch), part, options.pictures, options.selections)

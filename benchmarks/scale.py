@@ -1,180 +1,243 @@
-"""Query times through HTTP in a large synthetic library. Run it on an idle machine.
+"""Searching a large synthetic library, as users do. Run it on an idle machine."""
 
-The library is filled through the product's own catalog and indexer. Its results are those of real
-pictures, repeated, with perturbed vectors and without previews or region vectors. Queries are real.
-"""
-
-import hashlib
+import json
 import random
-import statistics
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import httpx
 import numpy as np
+import psutil
 
-from benchmarks.harness import Bench, arguments, embedded, read_rows
+from benchmarks import synthetic
+from benchmarks.harness import PICMESH, Bench, arguments
+from benchmarks.indexing import multiply
+from benchmarks.latency import WARM_UPS, measure, memory, summary
 from picmesh.settings import load_settings
-from picmesh.v1.service_pb2 import Clause, Output, Text
-from picmesh.vectors import pack, unpack
-from picmesh_gateway.catalog import images, occurrences, services, work
-from picmesh_gateway.catalog.database import batches
-from picmesh_gateway.catalog.occurrences import Occurrence
-from picmesh_gateway.catalog.records import Record
-from picmesh_gateway.catalog.schema import Stage
-from picmesh_gateway.combiner.planning import Step, order_steps, task_key
-from picmesh_gateway.index import sql
-from picmesh_gateway.index.indexer import Indexer
-from picmesh_gateway.index.reader import IndexReader
-from picmesh_gateway.index.store import connect, read_edition
+from picmesh_gateway.catalog import services
+from picmesh_gateway.index.edition import read_edition
+from picmesh_gateway.index.files import Files
+from picmesh_gateway.index.reader import open_snapshot
 from picmesh_gateway.library import Library
+from picmesh_gateway.search.panel import Panel
+from picmesh_gateway.search.planning import Planner
+from picmesh_gateway.search.query import parse
+from picmesh_gateway.search.ranking import Ranker
 from picmesh_gateway.transport.choice import open_caller
+from picmesh_gateway.views import SearchRequest
 
-NOISE = 0.02  # for each dimension: a variant's cosine to its original is about 0.87
-ROUNDS = 60
-
-
-def synthesise(
-    number: int, like: Record, vector: Any, steps: Sequence[Step], caption: str
-) -> Record:
-    image_id = hashlib.sha256(str(number).encode()).hexdigest()
-    folder = f"file:///synthetic/half{number % 2}/hundredth{number % 100}/rare{number % 10_000}"
-    location = f"{folder}/{number}.jpg"
-    texts = [Text(field="caption", value=caption, source="sidecar")] * (number % 3 == 0)
-    found = Occurrence(location, folder, image_id, location, texts=texts)
-    record = Record(image_id, image_id, size=like.size, preview=like.preview, occurrences=[found])
-    for step in (step for step in steps if step.name in like.results):
-        stored, output = like.results[step.name], Output()
-        output.CopyFrom(stored.output)
-        output.ClearField("details")
-        output.ClearField("terms")
-        if output.HasField("picture"):
-            output.picture.ClearField("fingerprint")
-        if output.HasField("vector"):
-            output.vector.CopyFrom(pack(vector, output.vector.space))
-        record.results[step.name] = replace(stored, key=task_key(step, record), output=output)
-    return record
+ROUNDS = 100
+FACETS = ["kind", "concept", "faces", "date"]  # those that the page always shows
 
 
-def fill(
-    library: Library, count: int, real: list[Record], vectors: Any, captions: list[str]
-) -> None:
-    noise = np.random.default_rng(0)
-    with library.catalog.read() as connection:
-        steps = order_steps(services.load(connection))
-    indexer, writing = Indexer(library, lambda: None), 0.0
-    for numbers in batches(range(count), 5000):
-        varied = vectors[np.array(numbers) % len(vectors)]
-        varied += NOISE * noise.standard_normal(varied.shape, np.float32)
-        made = [
-            synthesise(n, real[n % len(real)], vector, steps, captions[n // 3 % len(captions)])
-            for n, vector in zip(numbers, varied, strict=True)
+class Session:
+    """A client that never asks the same sentence twice, unless it means to."""
+
+    def __init__(self, options: Namespace, bench: Bench, client: httpx.Client) -> None:
+        self.options, self.bench, self.client = options, bench, client
+        self.server = psutil.Process().children()[0]
+        unused = list(dict.fromkeys(synthetic.sentences(options)[::5]))
+        random.Random(0).shuffle(unused)
+        self._sentences = unused
+        self._asked = 0
+        self.search(self.sentence())  # which waits for the model
+
+    def sentence(self) -> str:
+        """Each time round the list, with another ending, so that no encoding is remembered."""
+        turn, position = divmod(self._asked, len(self._sentences))
+        self._asked += 1
+        return self._sentences[position] + " ." * turn
+
+    def search(self, q: str, **more: Any) -> list[str]:
+        response = self.client.get("/search", params={"q": q, **more}).raise_for_status()
+        return [hit["id"] for hit in response.json()["hits"]]
+
+    def get(self, path: str, **params: Any) -> None:
+        """`path` is from the server's root."""
+        self.client.get(self.client.base_url.join(path), params=params).raise_for_status()
+
+    def earlier(self, rounds: int) -> list[tuple[str, list[str]]]:
+        """Sentences that have just been asked, each with its first page."""
+        return [(q := self.sentence(), self.search(q)) for _ in range(WARM_UPS + rounds)]
+
+
+def queries(session: Session) -> None:
+    count, search = session.options.pictures, session.search
+    command = [sys.executable, "-m", "benchmarks.reference", "--query-among", str(count)]
+    reference = json.loads(subprocess.check_output(command))
+    print(f"The reference's query: {reference}")
+    median = measure("a new sentence", lambda _: search(session.sentence()), ROUNDS)
+    print(f"  = {reference['median_ms'] / median:.2f}x the reference")
+    for share, folder in synthetic.FOLDERS.items():
+
+        def filtered(_: int, folder: str = folder) -> None:
+            search(f"{session.sentence()} in:{folder}")
+
+        measure(f"the same, with a filter that keeps {share}", filtered, ROUNDS)
+    asked = session.earlier(ROUNDS)
+    measure("a sentence's fifth page", lambda n: search(asked[n][0], cursor=80), ROUNDS)
+    measure("by a stored example", lambda n: search(f"like:{asked[n][1][0]}"), ROUNDS)
+    measure("filters alone", lambda n: search(f"kind:photo width:>{300 + n}"), ROUNDS)
+    measure("filters, with four facets", lambda n: search(f"width:>{n}", facets=FACETS), ROUNDS)
+    print(f"Memory: {memory(session.server):.0f} MB")
+
+
+def features(session: Session) -> None:
+    """Everything else that a user can ask of the API and of the page."""
+    search, get, post, rounds = session.search, session.get, session.client.post, 20
+    asked = session.earlier(rounds)
+    words, ids = [q for q, _ in asked], [hits[0] for _, hits in asked]
+    examples = sorted((session.options.data / "objects" / "images").iterdir())
+
+    def marked(n: int) -> None:
+        marks = {"relevant": asked[n][1][::2], "irrelevant": asked[n][1][1::2]}
+        post("/search", json={"q": words[n], **marks}).raise_for_status()
+
+    def uploaded(n: int) -> None:
+        post("/search", files={"file": examples[n].read_bytes()}).raise_for_status()
+
+    cases: dict[str, Callable[[int], object]] = {
+        "a sentence's facets": lambda n: search(words[n], facets=FACETS, limit=1),
+        "a sentence, by date": lambda n: search(f"{words[n]} sort:date"),
+        "a sentence's 50th page": lambda n: search(words[n], cursor=980),
+        "1,000 hits at once": lambda n: search(words[n], limit=1000),
+        "a phrase, and a negated word": lambda n: search(f'{words[n]} "a dog" -snow'),
+        "a round of feedback, 20 marks": marked,
+        "by an uploaded example": uploaded,
+        "concept:": lambda n: search(f"concept:horse width:>{n}"),
+        "has: with a place": lambda n: search(f"has:sky@top width:>{n}"),
+        "sort:caption": lambda n: search(f"sort:caption width:>{n}"),
+        "suggestions": lambda _: get("/api/v1/suggestions", q="concept:s"),
+        "a record": lambda n: get(f"/api/v1/images/{ids[n]}"),
+        "a preview": lambda n: get(f"/api/v1/images/{ids[n]}/preview"),
+        "status": lambda _: get("/api/v1/status"),
+        "page: the whole library": lambda _: get("/"),
+        "page: a new sentence, 60 hits": lambda _: get("/", q=session.sentence()),
+        "page: one picture": lambda n: get(f"/images/{ids[n]}"),
+        "page: copies": lambda n: get("/copies", offset=100 * n),
+        "page: status": lambda _: get("/status"),
+    }
+    for label, ask in cases.items():
+        measure(label, ask, rounds)
+
+
+def recall(session: Session) -> None:
+    """The first page, against the same ranking with every picture's exact score."""
+    settings = load_settings(session.bench.folder)
+    with Library(settings) as library, closing(open_caller(settings, print)) as caller:
+        with library.catalog.read() as connection:
+            edition, panel = read_edition(connection), Panel(services.load(connection), caller, {})
+        assert edition
+        index = open_snapshot(Files(settings), edition)
+        filters = {share: f"in:{folder}" for share, folder in synthetic.FOLDERS.items()}
+        for share, kept in {"100%": "", **filters}.items():
+            found = wanted = short = 0
+            for q in (f"{session.sentence()} {kept} copies:all" for _ in range(30)):
+                planner = Planner(library.catalog, index, panel, None)
+                plan = planner.plan(parse(q), SearchRequest(), None)
+                exact = Ranker(index, plan.intent, plan.where).score(np.flatnonzero(plan.where), 20)
+                page = session.search(q)
+                found += len({scored.id for scored in exact}.intersection(page))
+                wanted, short = wanted + len(exact), short + (len(page) < len(exact))
+            print(f"Among {share}: {found / wanted:.1%} of the exact top 20; {short} short pages")
+
+
+def busy(session: Session) -> None:
+    """Queries while the server indexes camera photos on every core."""
+
+    def both(state: str) -> list[float]:
+        search, rounds = session.search, ROUNDS // 2
+        return [
+            measure(f"a new sentence, {state}", lambda _: search(session.sentence()), rounds, 0.2),
+            measure(f"filters alone, {state}", lambda n: search(f"width:>{n}"), rounds, 0.2),
         ]
-        with library.catalog.write() as connection:
-            occurrences.save(
-                connection, [r.occurrences[0] for r in made], {r.id: r.size for r in made}
-            )
-            work.store(connection, {(r.id, name): s for r in made for name, s in r.results.items()})
-            images.set_column(connection, "preview", {r.id: r.preview for r in made})
-            images.advance(connection, {r.id: Stage.INDEX for r in made})
-        started = time.perf_counter()
-        while indexer.step():
-            pass
-        writing += time.perf_counter() - started
-    indexer.upkeep()
-    print(f"the indexer took {1e3 * writing / count:.2f} ms a picture")
+
+    def pending() -> int:
+        return int(session.client.get("/status").json()["pending"])
+
+    idle = both("idle")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = multiply(session.options.data / "camera" / "images", Path(scratch, "new"), 500)
+        command = [*PICMESH, "index", str(folder)]
+        with subprocess.Popen(command, env=session.bench.environment) as indexing:
+            while not pending():
+                time.sleep(0.5)
+            time.sleep(5)  # for the workers to load their models
+            ratios = [loaded / alone for loaded, alone in zip(both("indexing"), idle, strict=True)]
+            print(f"  = {ratios[0]:.2f}x and {ratios[1]:.2f}x; {pending()} pictures still pending")
+            print(f"Memory, serving and indexing at once: {memory(session.server):.0f} MB")
+            indexing.terminate()
+        session.bench.run("remove", folder)
 
 
-def measure(label: str, ask: Callable[[int], httpx.Response]) -> None:
-    times = []
-    for round_number in range(ROUNDS + 3):
-        started = time.perf_counter()
-        ask(round_number).raise_for_status()
-        times.append(1e3 * (time.perf_counter() - started))
-    median, worst = statistics.median(times[3:]), statistics.quantiles(times[3:], n=20)[-1]
-    print(f"{label:<34} median {median:4.0f} ms, 95th percentile {worst:4.0f} ms", flush=True)
+def crowd(session: Session) -> None:
+    """32 clients that never pause for five minutes, and then 200 for ten seconds."""
+
+    def client(until: float) -> list[tuple[int, float]]:
+        outcomes, base = [], session.client.base_url
+        with httpx.Client(base_url=base, timeout=120, trust_env=False, verify=False) as own:
+            for q in _mixed_queries(session):
+                if (started := time.perf_counter()) > until:
+                    break
+                code = own.get("/search", params={"q": q}).status_code
+                outcomes.append((code, 1e3 * (time.perf_counter() - started)))
+                time.sleep(code == 429)
+        return outcomes
+
+    for clients, seconds in ((32, 300), (200, 10)):
+        until, sizes = time.perf_counter() + seconds, []
+        with ThreadPoolExecutor(clients) as pool:
+            answers = pool.map(client, [until] * clients)
+            for _ in range(10):
+                time.sleep(seconds / 10)
+                sizes.append(round(memory(session.server)))
+            outcomes = [outcome for each in answers for outcome in each]
+        print(f"{clients} clients for {seconds} s. Memory in MB: {sizes}")
+        for code, count in Counter(code for code, _ in outcomes).items():
+            print(f"  {count:,} x {code}: {summary([ms for c, ms in outcomes if c == code] * 2)}")
 
 
-def time_queries(client: httpx.Client, sentences: list[str]) -> None:
-    def get(q: str, **more: Any) -> httpx.Response:
-        return client.get("/search", params={"q": q, **more})
-
-    rounds = [[hit["id"] for hit in get(q).json()["hits"]] for q in sentences[: ROUNDS + 3]]
-    fresh = iter(sentences[ROUNDS + 3 :])
-    measure("a sentence", lambda _: get(next(fresh)))
-    for share, folder in (("50%", "half0"), ("1%", "hundredth7"), ("0.01%", "rare7")):
-        measure(f"the same, filtered to {share}", lambda _, f=folder: get(f"{next(fresh)} in:{f}"))  # type: ignore[misc]
-    measure("its fifth page", lambda n: get(sentences[n], cursor="80"))
-    measure("by a stored example", lambda n: get(f"like:{rounds[n][0]}"))
-    measure("filters alone", lambda n: get(f"kind:photo width:>{300 + n}"))
-    measure(
-        "the same with four facets",
-        lambda n: get(f"width:>{300 + n}", facets=["kind", "concept", "faces", "date"]),
-    )
-
-    def marked(n: int) -> httpx.Response:
-        marks = {"relevant": rounds[n][::2], "irrelevant": rounds[n][1::2]}
-        return client.post("/search", json={"q": sentences[n], **marks})
-
-    measure("a round of feedback, 20 marks", marked)
+def _mixed_queries(session: Session) -> Iterator[str]:
+    while True:
+        yield session.sentence()
+        yield f"like:{synthetic.id_of(random.randrange(session.options.pictures))}"
+        yield f"{session.sentence()} in:half0"
+        yield f"kind:photo width:>{random.randrange(600)}"
 
 
-def recall(library: Library, aims: Any) -> None:
-    with library.catalog.read() as connection:
-        edition = read_edition(connection)
-    assert edition
-    index = IndexReader(connect(library.settings)).open(edition)
-    stored = index.columns(sql.all_of([]), "id", "vector")
-    matrix = stored["vector"].combine_chunks().flatten().to_numpy().reshape(len(stored), -1)
-    scores = np.concatenate(
-        [part.astype(np.float32) @ aims.T for part in np.array_split(matrix, 100)]
-    )
-    shares = []
-    for aim, column in zip(aims, scores.T, strict=True):
-        exact = stored["id"].take(np.argsort(-column)[:20]).to_pylist()
-        shares.append(len(index.nearest(aim, sql.all_of([]), 90).keys() & exact) / 20)
-    print(f"of the exact top 20 for a sentence, the vector index finds {np.mean(shares):.1%}")
+def commands(session: Session) -> None:
+    run, image_id = session.bench.run, synthetic.id_of(1)
+    measure("picmesh search, with the server", lambda _: run("search", session.sentence()), 10)
+    session.server.terminate()
+    session.server.wait()
+    measure("picmesh search, without", lambda _: run("search", session.sentence()), 5)
+    measure("picmesh show", lambda _: run("show", image_id), 3)
+    measure("picmesh status", lambda _: run("status"), 3)
+    measure("picmesh edit", lambda n: run("edit", image_id, "--title", f"Edit {n}"), 3)
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (queries, features, recall, busy, crowd, commands)}
     parser = arguments(__doc__)
-    parser.add_argument("--pictures", type=int, default=100_000)
+    parser.add_argument("--pictures", type=int, default=1_000_000)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--mesh", action="store_true", help="call the services over gRPC")
     options = parser.parse_args()
-    data: Path = options.data
-    rows = read_rows(data / "captions" / "labels.csv")
-    sentences = [" ".join(filter(str.isalpha, row["caption"].split())) for row in rows]
-    bench = Bench(options.work / f"synthetic-{options.pictures}")
-    if not bench.folder.exists():
-        real = Bench(options.work / "objects-all").index(data / "objects" / "images")
-        seeds = [
-            unpack(record.results["embedder"].output.vector)
-            for name in ("keywords", "tags", "wang")
-            for record in embedded(options, name).records(data / name).values()
-        ]
-        with Library(load_settings(bench.copied_from(real).folder)) as library:
-            templates = list(real.records(data / "objects").values())
-            fill(library, options.pictures, templates, np.array(seeds), sentences[1::5])
-    queries = random.Random(0).sample(sentences[::5], 400)
-    with (
-        Library(load_settings(bench.folder)) as library,
-        closing(open_caller(library.settings, print)) as caller,
-    ):
-        with library.catalog.read() as connection:
-            embedder = services.load(connection)["embedder"]
-        readings = (caller.call(embedder, "interpret", Clause(text=q)) for q in queries[:30])
-        recall(library, np.array([unpack(reading.vector) for reading in readings]))
-    with bench.serving() as client:
-        time_queries(client, queries)
-        started = time.perf_counter()
-        bench.run("search", "a dog")
-        print(f"picmesh search, with the server: {time.perf_counter() - started:.2f} s")
-    started = time.perf_counter()
-    bench.run("search", "a dog")
-    print(f"picmesh search, without: {time.perf_counter() - started:.2f} s")
+    bench = synthetic.library_of(options, options.pictures)
+    with bench.serving(*["--mesh"] * options.mesh) as client:
+        session = Session(options, bench, client)
+        time.sleep(20)  # the server reads its index once
+        for name in (name for name in parts if name in options.parts):
+            parts[name](session)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from google.protobuf.wrappers_pb2 import BytesValue
 from sqlalchemy import Connection, select
 
 from picmesh.errors import NotFound
@@ -181,13 +182,20 @@ def every(connection: Connection) -> Iterator[Record]:
 def outputs(
     connection: Connection, ids: Collection[str], services: Collection[str]
 ) -> dict[str, dict[str, Output]]:
-    """Only these services' outputs, by image and service."""
+    """Only these services' outputs, without their facts, by image and service."""
     found: dict[str, dict[str, Output]] = defaultdict(dict)
     if services:
         chosen = results.c.image_id.in_(ids) & results.c.service.in_(list(services))
         for row in connection.execute(select(results).where(chosen)):
-            found[row.image_id][row.service] = Output.FromString(row.output)
+            found[row.image_id][row.service] = _without_facts(row.output)
     return found
+
+
+def _without_facts(stored: bytes) -> Output:
+    """Facts are the slowest part to parse. They are field 1, which this wrapper takes as bytes."""
+    sealed = BytesValue.FromString(stored)
+    sealed.ClearField("value")
+    return Output.FromString(sealed.SerializeToString())  # which keeps the fields it does not know
 
 
 def find(connection: Connection, id_or_prefix: str) -> Record:

@@ -1,12 +1,8 @@
 """Plugs the encoders into the service contract."""
 
-from io import BytesIO
-
-from PIL import Image
-
-from picmesh.errors import BadInput
 from picmesh.inference import CPU
 from picmesh.plugin import Context, Service
+from picmesh.previews import open_preview
 from picmesh.regions import pack_vectors, unpack_labels
 from picmesh.v1.regions_pb2 import Segmentation
 from picmesh.v1.service_pb2 import Clause, Interpretation, Output, Task
@@ -31,11 +27,8 @@ class Embedder(Service):
             self._names = NameFinder(self._text.vocabulary)
 
     def analyze(self, task: Task) -> Output:
-        try:
-            preview = Image.open(BytesIO(task.preview), formats=["JPEG"])
+        with open_preview(task.preview) as preview:
             preview.load()
-        except (OSError, Image.DecompressionBombError) as error:
-            raise BadInput(f"The preview is not a readable JPEG: {error}") from error
         if not (task.with_details and "segmenter" in task.needs):
             return Output(vector=pack(self._image(preview), SPACE))
         labels = unpack_labels(Segmentation.FromString(task.needs["segmenter"].details))

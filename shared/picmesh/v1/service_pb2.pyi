@@ -972,7 +972,9 @@ class Rescoring(_message.Message):
     """A candidate that scores less is a weak match."""
     @_builtins.property
     def outputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The services whose outputs, details included, each candidate should carry besides its vector."""
+        """The services whose outputs each candidate should carry besides its vector: with their details,
+        but without their facts.
+        """
 
     @_builtins.property
     def retrieve_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___Vector]:
