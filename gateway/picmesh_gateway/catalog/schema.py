@@ -85,7 +85,7 @@ occurrences = Table(
     "occurrences",
     metadata,
     Column("location", Location, primary_key=True),
-    Column("folder", Location, index=True),  # null for uploads and events
+    Column("folder", Location),  # null for uploads and events
     Column("file_id", String, index=True),  # null if it could not be read
     # Where the bytes are. Null for a RAW file that is filed with the JPEG beside it.
     Column("original", Location),
@@ -100,6 +100,7 @@ occurrences = Table(
     Column("reported", String, index=True),  # "nothing" yet, or the last event about the key
     # The web page that shows it. The location is then the picture's URL, a space and the page's.
     Column("page", Location, index=True),
+    Index("ix_occurrences_folder", "folder", "location"),
 )
 
 results = Table(
@@ -151,9 +152,23 @@ labels = Table(
     metadata,
     Column("service", String, primary_key=True),
     Column("origin", Location, primary_key=True),  # a table, "keywords" or "page"
-    Column("image_id", String, primary_key=True),
+    Column("image_id", String, primary_key=True, index=True),
     Column("example", LargeBinary, nullable=False),  # picmesh.v1.Example, with only its labels
 )
+
+# `successions.Succession` explains the columns.
+successions = Table(
+    "successions",
+    metadata,
+    Column("heir", String, primary_key=True),
+    Column("file_id", ForeignKey("images.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("predecessor", String, nullable=False),
+    Column("returned", Boolean, nullable=False),
+)
+
+# What the sweeper deletes at once, unless it turns out to be still in use.
+discarded_files = Table("discarded_files", metadata, Column("file_id", String, primary_key=True))
+discarded_blobs = Table("discarded_blobs", metadata, Column("name", String, primary_key=True))
 
 # What each service was taught last.
 models = Table(
