@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from picmesh.errors import NotFound
 from picmesh.v1.service_pb2 import Output, Picture, Text, Vector
@@ -14,6 +14,23 @@ from picmesh_gateway.catalog.database import batches
 from picmesh_gateway.catalog.images import resolve
 from picmesh_gateway.catalog.occurrences import Occurrence
 from picmesh_gateway.catalog.schema import Stage, edits, images, results, table_rows, tasks
+
+# Built once: for a small batch, building a query costs more than running it.
+_IMAGES = select(
+    *images.c["id", "file_id", "part", "size", "preview", "stage", "revision", "best_copy"]
+).where(images.c.id.in_(bindparam("ids")))
+_TABLE_ROWS = (
+    select(table_rows.c.file_id, table_rows.c.texts)
+    .where(table_rows.c.file_id.in_(bindparam("ids")))
+    .order_by(table_rows.c.imported_at.desc(), table_rows.c.table)
+)
+_RESULTS = (
+    select(results).where(results.c.image_id.in_(bindparam("ids"))).order_by(*results.primary_key)
+)
+_TASKS = select(*tasks.c["image_id", "service", "key", "attempts", "failed", "cause"]).where(
+    tasks.c.image_id.in_(bindparam("ids"))
+)
+_EDITS = select(edits).where(edits.c.image_id.in_(bindparam("ids"))).order_by(*edits.primary_key)
 
 
 @dataclass(frozen=True)
@@ -110,59 +127,53 @@ class Record:
         return next(iter(self.values(field)), None)
 
 
-def load(connection: Connection, ids: Collection[str]) -> dict[str, Record]:
-    """The records of those of `ids` that exist. Pass at most a few thousand."""
+def load(
+    connection: Connection, ids: Collection[str], services: Collection[str] | None = None
+) -> dict[str, Record]:
+    """The records of those of `ids` that exist. Pass at most a few thousand.
+
+    With `services`, the results of all others are left out.
+    """
     records: dict[str, Record] = {}
     by_file = defaultdict(list)
-    for row in connection.execute(select(images).where(images.c.id.in_(ids))):
-        record = Record(
-            row.id,
-            row.file_id,
-            row.part,
-            row.size,
-            row.preview,
-            Stage(row.stage),
-            row.revision,
-            row.best_copy,
-        )
-        records[row.id] = record
-        by_file[row.file_id].append(record)
+    rows = connection.execute(_IMAGES, {"ids": list(ids)}).all()
+    for image_id, file_id, part, size, preview, stage, revision, best_copy in rows:
+        record = Record(image_id, file_id, part, size, preview, Stage(stage), revision, best_copy)
+        records[image_id] = record
+        by_file[file_id].append(record)
     if not records:
         return records
 
     for occurrence in occurrences.of_files(connection, list(by_file)):
         for record in by_file[occurrence.file_id]:
             record.occurrences.append(occurrence)
-    tables = select(table_rows).order_by(table_rows.c.imported_at.desc(), table_rows.c.table)
-    for row in connection.execute(tables.where(table_rows.c.file_id.in_(list(by_file)))):
-        for record in by_file[row.file_id]:
-            record.table_texts += row.texts
+    for file_id, texts in connection.execute(_TABLE_ROWS, {"ids": list(by_file)}).all():
+        for record in by_file[file_id]:
+            record.table_texts += texts
 
-    found = list(records)
-    by_service = select(results).order_by(results.c.service)
-    for row in connection.execute(by_service.where(results.c.image_id.in_(found))):
-        stored = Stored(row.key, row.version, row.digest, Output.FromString(row.output))
-        records[row.image_id].results[row.service] = stored
-    for row in connection.execute(select(tasks).where(tasks.c.image_id.in_(found))):
-        records[row.image_id].tasks[row.service] = Owed(
-            row.key, row.attempts, row.failed, row.cause
-        )
-    by_field = select(edits).order_by(edits.c.field)
-    for row in connection.execute(by_field.where(edits.c.image_id.in_(found))):
-        records[row.image_id].edits[row.field] = row.texts
+    found = {"ids": list(records)}
+    chosen = _RESULTS if services is None else _RESULTS.where(results.c.service.in_(services))
+    for image_id, service, key, version, digest, output in connection.execute(chosen, found).all():
+        records[image_id].results[service] = Stored(key, version, digest, Output.FromString(output))
+    for image_id, service, *owed in connection.execute(_TASKS, found).all():
+        records[image_id].tasks[service] = Owed(*owed)
+    for image_id, name, texts in connection.execute(_EDITS, found).all():
+        records[image_id].edits[name] = texts
     return records
 
 
-def stream(connection: Connection, ids: Iterable[str]) -> Iterator[Record]:
+def stream(
+    connection: Connection, ids: Iterable[str], services: Collection[str] | None = None
+) -> Iterator[Record]:
     """Any number of records, in the order of `ids`, without holding them all."""
     for batch in batches(ids):
-        yield from filter(None, map(load(connection, batch).get, batch))
+        yield from filter(None, map(load(connection, batch, services).get, batch))
 
 
-def every(connection: Connection) -> Iterator[Record]:
+def every(connection: Connection, services: Collection[str] | None = None) -> Iterator[Record]:
     """The records of all the pictures that can be found."""
     ids = connection.scalars(select(images.c.id).where(images.c.preview > "")).all()
-    return (record for record in stream(connection, ids) if record.searchable)
+    return (record for record in stream(connection, ids, services) if record.searchable)
 
 
 def outputs(
@@ -177,10 +188,12 @@ def outputs(
     return found
 
 
-def find(connection: Connection, id_or_prefix: str) -> Record:
+def find(
+    connection: Connection, id_or_prefix: str, services: Collection[str] | None = None
+) -> Record:
     """The record of a picture that is in the library now."""
     image_id = resolve(connection, id_or_prefix)
-    record = load(connection, [image_id])[image_id]
+    record = load(connection, [image_id], services)[image_id]
     if not record.occurrences:
         raise NotFound(f"The picture {id_or_prefix} is no longer in the library.")
     return record
