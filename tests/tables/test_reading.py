@@ -61,6 +61,22 @@ def test_same_rows_however_it_was_saved(read, form):
     assert read(SAVED_AS[form]) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("encoding", "captions"),
+    [
+        ("cp1251", ["Закат над морем", "Красная площадь зимой", "Кошка на окне"]),
+        ("cp1253", ["Ηλιοβασίλεμα στη θάλασσα", "Η Ακρόπολη τη νύχτα"]),
+        ("cp932", ["東京タワーの夜景", "京都の古いお寺", "富士山と湖"]),
+        ("gb18030", ["北京的长城", "海边的日落", "上海外滩夜景"]),
+    ],
+)
+def test_another_code_page_is_refused_and_reads_once_saved_as_told(read, encoding, captions):
+    table = "file,caption\n" + "".join(f"{n}.jpg,{each}\n" for n, each in enumerate(captions))
+    with pytest.raises(BadInput, match=r"another code page.*CSV UTF-8"):
+        read(table.encode(encoding))
+    assert [texts[0][1] for _, texts in read(table.encode("utf-8-sig"))] == captions
+
+
 def test_lines_are_those_that_an_editor_shows(tmp_path):
     path = tmp_path / "table.csv"
     path.write_bytes(b'sep=,\r\nTitle\r\nfile,caption\r\na.jpg,"two\r\nlines"\r\n\r\nb.jpg,x\r\n')

@@ -7,10 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from picmesh.errors import BadInput
-from picmesh.text import decode
 from picmesh_gateway.tables import limits
 from picmesh_gateway.tables.date_column import DateOrder, settle_dates
 from picmesh_gateway.tables.delimited import read_delimited
+from picmesh_gateway.tables.encoding import table_text
 from picmesh_gateway.tables.formulas import unguard
 from picmesh_gateway.tables.grid import Grid
 from picmesh_gateway.tables.headings import NoFileColumn, columns_by_field
@@ -66,7 +66,7 @@ def _grids(path: Path, mapping: Mapping[str, str]) -> Iterator[Grid]:
     if content.startswith(_OLD_OFFICE):
         raise BadInput("it is an xls workbook, or has a password. Save it as plain xlsx or CSV.")
     # Tables joined end to end have a byte-order mark each. DOS ends a file with Ctrl-Z.
-    text = decode(content).replace("\ufeff", "").rstrip("\x1a\0")
+    text = table_text(content).replace("\ufeff", "").rstrip("\x1a\0")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text[:100].partition("\n")[0]:
         raise BadInput("it is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.")
