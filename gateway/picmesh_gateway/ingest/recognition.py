@@ -13,7 +13,7 @@ _RAW = {
 }
 # What a camera writes beside a RAW, best first: a JPEG can be read without an extra.
 _DEVELOPED = ("jpg", "jpeg", "jpe", "heic", "heif", "hif")
-_PICTURES = {
+PICTURE_EXTENSIONS = {
     *_RAW,
     *_DEVELOPED,
     *("apng", "avif", "bmp", "gif", "jfif", "jxl", "mpo", "png", "tif", "tiff", "webp"),
@@ -22,7 +22,7 @@ _PICTURES = {
 
 
 def named_as_picture(name: str) -> bool:
-    return _extension(name) in _PICTURES
+    return _extension(name) in PICTURE_EXTENSIONS
 
 
 def named_as_raw(name: str) -> bool:

@@ -16,7 +16,12 @@ from picmesh_gateway.ingest.recognition import (
     named_as_picture,
     pair_raws,
 )
-from picmesh_gateway.ingest.sidecars import MAX_SIDECAR_BYTES, pair_sidecars, read_sidecar
+from picmesh_gateway.ingest.sidecars import (
+    MAX_SIDECAR_BYTES,
+    named_as_sidecar,
+    pair_sidecars,
+    read_sidecar,
+)
 
 MAX_FILE_BYTES = 4 * 10**9
 
@@ -65,7 +70,7 @@ class Reconciler:
         if known and known.stamp == self.listing.files[name].stamp:
             return True
         # There may be a sidecar for every picture, and opening each would slow a rescan.
-        if name.lower().endswith((".xmp", ".json", ".txt")) or not self.listing.files[name].size:
+        if named_as_sidecar(name) or not self.listing.files[name].size:
             return False
         try:
             return looks_like_picture(read_start(location, SNIFF_BYTES))

@@ -27,12 +27,15 @@ _EDITED = (
 _TAKEOUT_COPY = re.compile(rf"(?:(\(\d+\))(?:{_EDITED})?|{_EDITED}(\(\d+\))?)$")
 
 
+def named_as_sidecar(name: str) -> bool:
+    return name.lower().endswith((".xmp", ".json", ".txt"))
+
+
 def pair_sidecars(pictures: Iterable[str], names: Iterable[str]) -> dict[str, list[str]]:
     """Give each picture in one folder its sidecars among that folder's `names`, best first."""
     sidecars: dict[str, list[str]] = {}
-    for name in names:
-        if name[-5:].lower().endswith((".xmp", ".json", ".txt")):
-            sidecars.setdefault(_fold(name), []).append(name)
+    for name in filter(named_as_sidecar, names):
+        sidecars.setdefault(_fold(name), []).append(name)
     if not sidecars:
         return {picture: [] for picture in pictures}
     json_names = {name for name in sidecars if name.endswith(".json")}

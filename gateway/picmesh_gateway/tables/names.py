@@ -2,10 +2,10 @@
 
 import re
 
-_EXTENSIONS = (
-    "jpe?g|jpe|jfif|png|gif|webp|tiff?|bmp|hei[cf]|hif|avif|jp2|j2k|jp[xf]|jxl|psd"
-    "|dng|cr[23w]|nef|nrw|arw|sr[2fw]|raf|orf|rw[2l]|pef|raw|3fr|iiq|x3f"
-)
+from picmesh_gateway.ingest.recognition import PICTURE_EXTENSIONS
+
+# A table may also list pictures that cannot be indexed, and whose exports are.
+_EXTENSIONS = "|".join(sorted({*PICTURE_EXTENSIONS, "psd", "raw"}))
 _AT_END = re.compile(rf"\.(?:{_EXTENSIONS})\Z", re.IGNORECASE)
 _ANYWHERE = re.compile(rf"(?<=[^\s(*])\.(?:{_EXTENSIONS})\b", re.IGNORECASE)
 
