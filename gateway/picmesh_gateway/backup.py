@@ -2,6 +2,8 @@
 
 A backup is itself a library, in a folder, without an index. So restoring is the same copy the
 other way, and it also moves a library between SQLite and PostgreSQL, or a disk and S3.
+
+Like any library, it can be read only by its owner: the catalog holds web sites' logins.
 """
 
 import shutil

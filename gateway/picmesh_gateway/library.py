@@ -24,6 +24,8 @@ class Library:
                     "`picmesh index FOLDER`, or name another with --library."
                 )
             settings.library.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # It holds web sites' logins. SQLite gives its journal the same mode.
+            (settings.library / CATALOG_FILE).touch(mode=0o600)
         try:
             self.catalog.migrate()
         except BaseException:
