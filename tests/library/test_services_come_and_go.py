@@ -7,6 +7,7 @@ import pytest
 from benchmarks.rig.probes import install_plugins
 from picmesh.errors import BadInput
 from picmesh_gateway import curation
+from picmesh_gateway.catalog import records
 from tests import plugins
 from tests.support import InProcess, names, picture, put
 
@@ -31,6 +32,11 @@ def with_services(tmp_path, monkeypatch):
 
 def delivered(local):
     return {name: service.results for name, service in local.status().services.items()}
+
+
+def revisions(local):
+    with local.library.catalog.read() as connection:
+        return {record.id: record.revision for record in records.every(connection)}
 
 
 def test_only_what_has_changed_is_rerun(with_services):
@@ -58,6 +64,9 @@ def test_a_service_without_its_model_delays_nothing_and_catches_up(with_services
         assert (status.images, status.pending, status.failed) == (3, 0, 0)
         counter = status.services["counter"]
         assert (counter.state, counter.detail) == ("unavailable", "put the model in its folder")
+        before = revisions(local)
+    with with_services("counter") as local:
+        assert revisions(local) == before  # it is still missing, so nothing is indexed again
     with with_services("counter", COUNTER_MISSING_MODEL="0") as local:
         assert local.found("wordy:yes") == ["50.jpg"]
 

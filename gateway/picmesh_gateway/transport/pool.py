@@ -17,6 +17,7 @@ from picmesh_gateway.catalog.services import Known, Registry, State
 from picmesh_gateway.transport.worker import Worker
 
 TASKS_PER_WORKER = 16
+PROBE_SECONDS = 30
 
 
 class Pool:
@@ -35,6 +36,7 @@ class Pool:
         self._outstanding: dict[str, set[str]] = defaultdict(set)
         self._changed = threading.Condition()
         self._closed = False
+        self._has_surveyed = False
         threads = settings.threads_each(settings.workers)
         self._workers = [
             Worker(settings, frozenset({"analyze"}), threads, background=True)
@@ -45,6 +47,9 @@ class Pool:
 
     def survey(self, known: Registry) -> Registry:
         with self._changed:
+            if not self._has_surveyed:
+                self._has_surveyed = True
+                self._probe([n for n, old in known.items() if old.state == State.UNAVAILABLE])
             for name, moment in self._reload_at.items():
                 if moment <= time.monotonic():
                     self._reload_at[name] = math.inf
@@ -88,6 +93,22 @@ class Pool:
         for worker in self._workers:
             worker.close()
 
+    def _probe(self, unavailable: Sequence[str]) -> None:
+        """Find out whether services that could not load last time still cannot.
+
+        Were they reported ready meanwhile, every command would plan and index the whole library
+        twice. One that reports progress, as of a download, is taken to be on its way.
+        """
+        names = [n for n in unavailable if n in self._services and self._services[n].active]
+        self._waiting += [Task(service=name) for name in names]
+        self._changed.notify_all()
+
+        def is_told(name: str) -> bool:
+            service = self._services[name]
+            return name in self._proven or not service.active or bool(service.detail)
+
+        self._changed.wait_for(lambda: all(map(is_told, names)), PROBE_SECONDS)
+
     def _drive(self, worker: Worker) -> None:
         while task := self._take():
             try:
@@ -109,7 +130,7 @@ class Pool:
             while not self._closed:
                 for position, task in enumerate(self._waiting):
                     if self._services[task.service].state != State.LOADING:
-                        if task.key and task.service not in self._proven:
+                        if task.service not in self._proven and self._services[task.service].active:
                             self._note(task.service, State.LOADING)
                         return self._waiting.pop(position)
                 self._changed.wait()
