@@ -17,13 +17,11 @@ from picmesh_gateway.cli.options import (
     open_library,
     pairs,
 )
-from picmesh_gateway.cli.terminal import note, say, say_json
+from picmesh_gateway.cli.terminal import SHOWN, note, say, say_json
 
 if TYPE_CHECKING:
     from picmesh_gateway.tables.matching import Matching
     from picmesh_gateway.views import Status
-
-SHOWN = 10  # lines of a list, where the whole is to be had elsewhere
 
 
 def index(

@@ -4,6 +4,8 @@ import json
 import re
 import sys
 
+SHOWN = 10  # lines of a list, where the whole is to be had elsewhere
+
 # Control characters could move the cursor or retitle the window; direction marks reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -1,6 +1,9 @@
 """Waiting for work to be done, by this process or by whichever one holds the locks."""
 
 import time
+from abc import ABC, abstractmethod
+
+from sqlalchemy import Connection
 
 from picmesh_gateway.catalog import images, notes, services
 from picmesh_gateway.catalog.schema import Stage
@@ -9,22 +12,34 @@ from picmesh_gateway.jobs import Jobs, running
 from picmesh_gateway.library import Library
 
 
-class Backlog:
-    """Shows how the pending pictures dwindle. Calling it says whether none is left."""
+class Lookout(ABC):
+    """Shows how some work is going. Calling it says whether that is finished."""
 
     def __init__(self, library: Library, meter: Meter) -> None:
         self._catalog, self._meter = library.catalog, meter
-        self._most = 0
         self._look_at = 0.0
 
     def __call__(self) -> bool:
         if (started := time.monotonic()) < self._look_at:
             return False
         with self._catalog.read() as connection:
-            pending = images.count_pending(connection)
-            registry = services.load(connection)
-        # Counting a large backlog is slow, and must not take the workers' time.
-        self._look_at = started + min(max(0.25, 200 * (time.monotonic() - started)), 5)
+            finished = self._look(connection)
+        # Counting a large backlog is slow, and must not take the workers' time. Near the end it
+        # is quick, so the end is noticed soon.
+        self._look_at = started + min(max(0.25, 50 * (time.monotonic() - started)), 5)
+        return finished
+
+    @abstractmethod
+    def _look(self, connection: Connection) -> bool: ...
+
+
+class Backlog(Lookout):
+    """Finished once no picture is pending."""
+
+    _most = 0
+
+    def _look(self, connection: Connection) -> bool:
+        pending, registry = images.count_pending(connection), services.load(connection)
         self._most = max(self._most, pending)
         details = (f"{name}: {s.detail}" for name, s in registry.items() if s.detail and s.active)
         self._meter.show("Indexed", self._most - pending, self._most, "; ".join(details))

@@ -1,6 +1,7 @@
 """How the crawl of a site stands, for the API and the command line. Never its login."""
 
 import time
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from picmesh_gateway.catalog import services
 from picmesh_gateway.catalog.web_schema import web_hosts, web_urls
-from picmesh_gateway.crawl import hosts, rounds
+from picmesh_gateway.crawl import hosts, rounds, sites
 from picmesh_gateway.crawl.leasing import crawling_service
 from picmesh_gateway.crawl.sites import Phase, Site
 
@@ -42,6 +43,18 @@ class SiteStatus(BaseModel):
 class SiteProblem(BaseModel):
     url: str
     cause: str
+
+
+class SiteReport(SiteStatus):
+    skipped: list[SiteProblem]
+
+
+def site_reports(connection: Connection, roots: Collection[str]) -> list[SiteReport]:
+    return [
+        SiteReport(**dict(site_status(connection, site)), skipped=site_problems(connection, site))
+        for site in sites.load(connection)
+        if site.root in roots
+    ]
 
 
 def site_status(connection: Connection, site: Site) -> SiteStatus:

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ByteSize, ConfigDict, Field, SecretStr, field_va
 from sqlalchemy import Connection, select
 
 from picmesh.errors import BadInput
-from picmesh.urls import MAX_URL_CHARACTERS, origin_of, resolve
+from picmesh.urls import MAX_URL_CHARACTERS, host_of, origin_of, resolve
 from picmesh_gateway.catalog.web_schema import web_mentions, web_urls
 from picmesh_gateway.crawl import removal, rounds, sites
 from picmesh_gateway.crawl.boundaries import root_of
@@ -95,7 +95,37 @@ def register(connection: Connection, request: SiteRequest, named: Collection[str
     return site
 
 
+def start_crawls(
+    connection: Connection, requests: Sequence[SiteRequest], allowed: Sequence[str]
+) -> list[str]:
+    """For the operator, whose hosts may be private. Returns the roots of the sites concerned.
+
+    Without `requests`, those are all the known ones.
+    """
+    named = {*map(sites.host_named, allowed), *(host_of(request.start) for request in requests)}
+    for request in requests:
+        register(connection, request, named)
+    known = sites.load(connection)
+    if requests:
+        return [site.root for site in known if any(site.covers(each.start) for each in requests)]
+    if not known:
+        raise BadInput("This library has no web sites yet. Name one: `picmesh crawl URL`.")
+    for site in known:
+        if site.phase == Phase.DONE:
+            rounds.begin(connection, site)
+    return [site.root for site in known]
+
+
+def drop_mistaken(connection: Connection, failed: Collection[str]) -> list[str]:
+    """A new site that gave nothing is most likely mistyped, and is not worth trying every day."""
+    mistaken = [site for site in sites.load(connection) if site.root in failed and site.round == 1]
+    for site in mistaken:
+        sites.delete(connection, site)
+    return [site.root for site in mistaken]
+
+
 def _reach(site: Site) -> list[Any]:
+    """What decides which pages a crawl gets to. If it changes, the crawl starts over."""
     return [getattr(site, name) for name in _REACH]
 
 
