@@ -5,16 +5,15 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile, ZipInfo
 
-from picmesh.errors import Unavailable
-from picmesh.originals import CHUNK_BYTES, local_copy
+from picmesh.errors import NotFound, Unavailable
+from picmesh.originals import CHUNK_BYTES
 from picmesh_gateway import export
 from picmesh_gateway.catalog import records
 from picmesh_gateway.catalog.database import batches
 from picmesh_gateway.catalog.records import Record
-from picmesh_gateway.combiner.planning import original_of
+from picmesh_gateway.http.originals import file_name, open_original, place_of
 from picmesh_gateway.library import Library
 
 TABLE, MISSING = "pictures.csv", "missing.txt"
@@ -48,30 +47,22 @@ def zipped(library: Library, ids: Sequence[str]) -> Iterator[bytes]:
     outlet, taken, missing = _Outlet(), {TABLE, MISSING}, []
     with ZipFile(outlet, "w") as archive:
         for record in _one_a_file(library, ids):
-            place = min(record.occurrences, key=lambda occurrence: not occurrence.original)
+            place = place_of(record)
             try:
-                if not (original := original_of(record)).uris:
-                    raise Unavailable("the library does not hold its file")
-                with local_copy(original, library.blobs) as path, path.open("rb") as file:
-                    entry = ZipInfo(_free_name(place.shown, taken), time.localtime()[:6])
-                    entry.file_size = record.size  # decides whether it needs 64-bit sizes
-                    with archive.open(entry, "w") as member:
-                        while chunk := file.read(CHUNK_BYTES):
-                            member.write(chunk)
-                            yield outlet.drain()
-            except Unavailable as error:
-                missing.append(f"{place.shown}: {error}\n")
+                file = open_original(record, library.blobs)
+            except (NotFound, Unavailable) as error:
+                missing.append(f"{place}: {error}\n")
+                continue
+            entry = ZipInfo(_free_name(place, taken), time.localtime()[:6])
+            entry.file_size = record.size  # decides whether it needs 64-bit sizes
+            with file, archive.open(entry, "w") as member:
+                while chunk := file.read(CHUNK_BYTES):
+                    member.write(chunk)
+                    yield outlet.drain()
         archive.writestr(TABLE, table(library, ids))
         if missing:
             archive.writestr(MISSING, "".join(missing))
     yield outlet.drain()
-
-
-def file_name(location: str) -> str:
-    """The last part of a path, an upload's key or a URL, as `Summary.locations` gives them."""
-    if location.startswith(("http://", "https://")):
-        location = unquote(urlsplit(location).path)
-    return PurePosixPath(location.removeprefix("upload:")).name
 
 
 def _one_a_file(library: Library, ids: Sequence[str]) -> Iterator[Record]:
@@ -79,7 +70,7 @@ def _one_a_file(library: Library, ids: Sequence[str]) -> Iterator[Record]:
     seen = set()
     for batch in batches(ids, 200):
         with library.catalog.read() as connection:
-            found = list(records.stream(connection, batch))
+            found = list(records.stream(connection, batch, services=()))
         for record in found:
             if record.searchable and record.file_id not in seen:
                 seen.add(record.file_id)

@@ -1,9 +1,7 @@
 """`/images`: uploads, records, edits, previews and originals."""
 
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -13,22 +11,24 @@ from google.protobuf.json_format import Parse, ParseError
 from pydantic import BaseModel, ConfigDict, Field
 
 from picmesh.errors import BadInput, NotFound
-from picmesh.originals import CHUNK_BYTES, local_copy
+from picmesh.originals import CHUNK_BYTES
 from picmesh.v1.ingest_pb2 import Change, Receipt
 from picmesh_gateway import curation
 from picmesh_gateway.catalog import records, services, work
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.schema import Stage
 from picmesh_gateway.combiner.on_demand import render
-from picmesh_gateway.combiner.planning import original_of, preview_giver
+from picmesh_gateway.combiner.planning import preview_giver
 from picmesh_gateway.describing import find_image
 from picmesh_gateway.http.context import Gateway, Given
+from picmesh_gateway.http.originals import file_name, open_original, place_of
 from picmesh_gateway.ingest.pushing import apply_change, default_key
 from picmesh_gateway.ingest.recognition import SNIFF_BYTES, looks_like_picture, named_as_picture
 from picmesh_gateway.views import Image
 
 router = APIRouter(prefix="/images", tags=["images"])
 
+_INDEX_SECONDS = 4  # the longest that an edit waits to be searchable
 _CACHE = {"cache-control": "private, max-age=86400"}
 _JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 
@@ -127,7 +127,7 @@ def get_preview(gateway: Given, image_id: str) -> Response:
 @router.get("/{image_id}/rendition", response_class=Response, responses=_JPEG)
 def get_rendition(gateway: Given, image_id: str) -> Response:
     """A large, upright JPEG without metadata, made on demand from the original."""
-    record = _decoded(gateway, image_id)
+    record = _decoded(gateway, image_id, services=None)
     with gateway.library.catalog.read() as connection:
         registry = services.load(connection)
     return Response(
@@ -139,19 +139,13 @@ def get_rendition(gateway: Given, image_id: str) -> Response:
 def get_original(gateway: Given, image_id: str) -> StreamingResponse:
     """The file itself, as a download."""
     record = _decoded(gateway, image_id)
-    if not (original := original_of(record)).uris:
-        raise NotFound("The library does not hold this picture's file.")
-    with ExitStack() as stack:
-        # Once open, a temporary copy can be deleted and still be read.
-        path = stack.enter_context(local_copy(original, gateway.library.blobs))
-        file = path.open("rb")
+    file = open_original(record, gateway.library.blobs)
 
     def chunks() -> Iterator[bytes]:
         with file:
             yield from iter(lambda: file.read(CHUNK_BYTES), b"")
 
-    place = min(record.occurrences, key=lambda occurrence: not occurrence.original)
-    name = quote(PurePosixPath(place.shown).name, safe="")
+    name = quote(file_name(place_of(record)), safe="")
     headers = {
         "content-disposition": f"attachment; filename*=UTF-8''{name}",
         "content-length": str(record.size),
@@ -159,22 +153,21 @@ def get_original(gateway: Given, image_id: str) -> StreamingResponse:
     return StreamingResponse(chunks(), media_type="application/octet-stream", headers=headers)
 
 
-def _record(gateway: Gateway, image_id: str) -> Record:
+def _decoded(gateway: Gateway, image_id: str, services: Collection[str] | None = ()) -> Record:
+    """By default without any results, which would be most of the cost of a preview."""
     with gateway.library.catalog.read() as connection:
-        return records.find(connection, image_id)
-
-
-def _decoded(gateway: Gateway, image_id: str) -> Record:
-    if not (record := _record(gateway, image_id)).preview:
+        record = records.find(connection, image_id, services)
+    if not record.preview:
         raise NotFound("This picture has not been decoded.")
     return record
 
 
 def _await_index(gateway: Gateway, image_id: str) -> None:
     """Wait a little, so that the caller's next search finds what it has just written."""
-    deadline = time.monotonic() + 4
-    while time.monotonic() < deadline and _record(gateway, image_id).stage in (
-        Stage.PLAN,
-        Stage.INDEX,
-    ):
+    deadline = time.monotonic() + _INDEX_SECONDS
+    while time.monotonic() < deadline:
+        with gateway.library.catalog.read() as connection:
+            stage = records.find(connection, image_id, services=()).stage
+        if stage not in (Stage.PLAN, Stage.INDEX):
+            return
         time.sleep(0.03)

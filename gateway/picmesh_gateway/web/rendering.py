@@ -14,8 +14,8 @@ from jinja2 import Environment, FileSystemLoader
 from picmesh.errors import PicmeshError
 from picmesh.urls import is_web
 from picmesh_gateway.catalog.services import Registry
-from picmesh_gateway.http.archive import file_name
 from picmesh_gateway.http.errors import status_code
+from picmesh_gateway.http.originals import file_name
 from picmesh_gateway.http.session import Access
 from picmesh_gateway.views import API
 from picmesh_gateway.web.address import SHORT_ID, search_for, search_like
