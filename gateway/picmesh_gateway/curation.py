@@ -51,12 +51,13 @@ def remove(library: Library, target: str) -> str:
         if captioned := words.files_in_table(connection, location):
             words.replace_table_rows(connection, location, dict.fromkeys(captioned, ()))
             return f"Removed the table's words from {len(captioned):,} pictures."
-        found = [o for o in occurrences.under(connection, location) if not o.removed]
         was_source = sources.drop_under(connection, location)
-        if not (found or was_source):
-            found = identify(connection, target).occurrences
-        _take_out(connection, found)
-        return f"Removed {len(found):,} files from the library. The originals are untouched."
+        count = 0
+        for batch in occurrences.batches_under(connection, location):
+            count += _take_out(connection, [each for each in batch if not each.removed])
+        if not (count or was_source):
+            count = _take_out(connection, identify(connection, target).occurrences)
+        return f"Removed {count:,} files from the library. The originals are untouched."
 
 
 def retry(library: Library) -> int:
@@ -64,9 +65,10 @@ def retry(library: Library) -> int:
         return work.retry(connection)
 
 
-def _take_out(connection: Connection, found: Sequence[occurrences.Occurrence]) -> None:
+def _take_out(connection: Connection, found: Sequence[occurrences.Occurrence]) -> int:
     occurrences.remove(connection, found)
     removal.exclude(connection, found)
+    return len(found)
 
 
 def _location(target: str) -> str:

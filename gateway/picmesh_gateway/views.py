@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from picmesh.limits import MAX_PAGE
-from picmesh.locations import within
+from picmesh.locations import lineage
 
 if TYPE_CHECKING:  # `search` prints a server's answer without loading the catalog's code
     from picmesh_gateway.catalog.records import Record
@@ -110,7 +110,7 @@ class Status(BaseModel):
 
 
 def is_offline(location: str, sources: "Sources") -> bool:
-    return any(cause and within(location, source) for source, cause in sources.items())
+    return any(map(sources.get, lineage(location)))
 
 
 def summarise(

@@ -156,7 +156,7 @@ class Crawls:
 
     def occurrences(self):
         with self.catalog.read() as connection:
-            return list(occurrences.every(connection))
+            return list(occurrences.at(connection, occurrences.every_file(connection)).values())
 
     def found(self):
         """The paths of the pages that show each picture, by its path."""

@@ -238,7 +238,7 @@ def test_a_corrected_table_replaces_its_values_and_keeps_edits(local, folder, tm
     assert [local.found(q) for q in ("typo", "mended twice", "mine")] == [[], ["a.jpg"], ["b.jpg"]]
 
     local.index(folder, table=put(table, "file,caption\nwrong folder/z.jpg,x\n"))
-    put(folder / "a.jpg", 9)  # saved again by an editor
+    put(folder / "a.jpg", picture(0, (128, 96)))  # saved again by an editor
     local.index(folder)
     assert local.found("mended") == ["a.jpg"]
 

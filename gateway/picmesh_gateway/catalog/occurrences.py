@@ -1,18 +1,24 @@
 """Occurrences: the places where files were found, with the words found there."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Column, ColumnElement, Connection, func, select
+from sqlalchemy import Column, ColumnElement, Connection, bindparam, func, select
 
 from picmesh.locations import display
 from picmesh.v1.ingest_pb2 import Event
 from picmesh.v1.service_pb2 import Text
-from picmesh_gateway.catalog import images, outbox, words
+from picmesh_gateway.catalog import discards, images, outbox, successions
 from picmesh_gateway.catalog.database import batches, upsert
 from picmesh_gateway.catalog.schema import occurrences
 
 UNREPORTED = "nothing"
+
+_OF_FILES = (
+    select(occurrences)
+    .where(occurrences.c.file_id.in_(bindparam("ids")), ~occurrences.c.removed)
+    .order_by(occurrences.c.location)
+)
 
 
 @dataclass(frozen=True)
@@ -45,8 +51,9 @@ class Occurrence:
 
 
 def below(column: Column[str], folder: str) -> ColumnElement[bool]:
-    """`column` is `folder` or lies below it. "0" is the character after "/"."""
-    return (column == folder) | ((column >= folder + "/") & (column < folder + "0"))
+    """`column` is `folder` or lies below it, as one range of an index. "0" comes after "/"."""
+    in_range = (column >= folder) & (column < folder + "0")
+    return in_range & (func.substr(column, len(folder) + 1, 1).in_(["", "/"]))
 
 
 def _where(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Occurrence]:
@@ -65,22 +72,48 @@ def at(connection: Connection, locations: Iterable[str]) -> dict[str, Occurrence
 def in_folder(connection: Connection, folder: str, starting: str = "") -> list[Occurrence]:
     """Those directly in `folder`, whose location has the prefix `starting`."""
     location = occurrences.c.location  # not BETWEEN, in which PostgreSQL takes no collation
-    prefixed = (location >= starting) & (location <= starting + "\U0010ffff")
-    return list(_where(connection, occurrences.c.folder == folder, *[prefixed] * bool(starting)))
+    prefixed = (location >= starting) & (location <= (starting or folder + "/") + "\U0010ffff")
+    return list(_where(connection, occurrences.c.folder == folder, prefixed))
 
 
 def under(connection: Connection, location: str) -> Iterator[Occurrence]:
     return _where(connection, below(occurrences.c.location, location))
 
 
-def every(connection: Connection) -> Iterator[Occurrence]:
-    """Where all the files are now."""
-    return _where(connection, occurrences.c.file_id.is_not(None), ~occurrences.c.removed)
+def batches_under(connection: Connection, location: str) -> Iterator[list[Occurrence]]:
+    """The same for a caller that changes them as it goes."""
+    inside = select(occurrences.c.location).where(below(occurrences.c.location, location))
+    for batch in batches(connection.scalars(inside).all()):
+        yield list(at(connection, batch).values())
 
 
-def of_files(connection: Connection, file_ids: Collection[str]) -> Iterator[Occurrence]:
+def all_removed(connection: Connection, location: str) -> bool:
+    """Whether nothing at or below `location` is in the library."""
+    inside = select(occurrences.c.location).where(below(occurrences.c.location, location))
+    return connection.scalar(inside.where(~occurrences.c.removed).limit(1)) is None
+
+
+def files_under(connection: Connection, location: str) -> dict[str, str]:
+    """The id of the file at each location, removed ones included."""
+    return _files(connection, below(occurrences.c.location, location))
+
+
+def every_file(connection: Connection) -> dict[str, str]:
+    """The id of the file at each location in the library."""
+    return _files(connection, ~occurrences.c.removed)
+
+
+def _files(connection: Connection, condition: ColumnElement[bool]) -> dict[str, str]:
+    query = select(occurrences.c.location, occurrences.c.file_id).where(condition)
+    rows = connection.execute(query.order_by(occurrences.c.location))
+    return {location: file_id for location, file_id in rows if file_id}
+
+
+def of_files(connection: Connection, file_ids: Collection[str]) -> list[Occurrence]:
     """Where these files are now."""
-    return _where(connection, occurrences.c.file_id.in_(file_ids), ~occurrences.c.removed)
+    return [
+        Occurrence(*row) for row in connection.execute(_OF_FILES, {"ids": list(file_ids)}).all()
+    ]
 
 
 def folders_under(connection: Connection, folder: str) -> list[str]:
@@ -97,11 +130,7 @@ def save(connection: Connection, found: Sequence[Occurrence], sizes: dict[str, i
     """Record `found` in place of whatever was at those locations. `sizes` is by file id."""
     before = at(connection, (occurrence.location for occurrence in found))
     new_files = images.add(connection, sizes)
-    for now in found:
-        was = before.get(now.location)
-        # An editor that saves a file again changes its hash, but not what the catalogue says of it.
-        if was and was.file_id and now.file_id and now.file_id in new_files and now.folder:
-            words.copy_table_rows(connection, was.file_id, now.file_id)
+    successions.begin(connection, _replaced(connection, before, found), new_files)
     upsert(connection, occurrences, [vars(occurrence) for occurrence in found])
     images.touch_files(connection, (o.file_id for o in (*before.values(), *found)))
 
@@ -117,6 +146,7 @@ def remove(connection: Connection, unwanted: Sequence[Occurrence]) -> None:
     """Keep these occurrences out of the library, although their files may still be there."""
     gone = {"removed": True, "texts": [], "problem": None, "reported": None}
     upsert(connection, occurrences, [vars(occurrence) | gone for occurrence in unwanted])
+    discards.add_files(connection, (occurrence.file_id for occurrence in unwanted))
     _withdraw(connection, unwanted)
 
 
@@ -127,6 +157,20 @@ def report(connection: Connection, occurrence: Occurrence, event: Event) -> None
         here = occurrences.c.location == occurrence.location
         connection.execute(occurrences.update().where(here).values(reported=kind))
         _announce(connection, occurrence, event)
+
+
+def _replaced(
+    connection: Connection, before: Mapping[str, Occurrence], found: Sequence[Occurrence]
+) -> dict[str, str]:
+    """For each file that arrives in the library in another's place, that other file."""
+    replaced = {
+        now.file_id: was.file_id
+        for now in found
+        if (was := before.get(now.location)) and was.file_id and now.file_id
+        if was.file_id != now.file_id
+    }
+    elsewhere = {o.file_id for batch in batches(replaced) for o in of_files(connection, batch)}
+    return {new: old for new, old in replaced.items() if new not in elsewhere}
 
 
 def _withdraw(connection: Connection, lost: Sequence[Occurrence]) -> None:

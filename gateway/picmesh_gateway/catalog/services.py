@@ -1,12 +1,13 @@
 """The services that a library knows: what they last said of themselves, and their totals."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
-from picmesh.v1.service_pb2 import Description
+from picmesh.v1.service_pb2 import Description, Result
 from picmesh_gateway.catalog.schema import models, services
 
 
@@ -40,6 +41,16 @@ _WITH_MODELS = (
     .outerjoin(models, models.c.service == services.c.name)
     .order_by(services.c.name)
 )
+_ADD_TO_TOTALS = (
+    services.update()
+    .where(services.c.name == bindparam("service"))
+    .values(
+        results=services.c.results + bindparam("made"),
+        failures=services.c.failures + bindparam("failed"),
+        seconds=services.c.seconds + bindparam("spent"),
+    )
+)
+_IMPLAUSIBLE_SECONDS = 1e6  # a plug-in's mistake, or its NaN, must not spoil the total for good
 
 
 def load(connection: Connection) -> dict[str, Known]:
@@ -70,10 +81,16 @@ def save(connection: Connection, changed: Iterable[Known]) -> None:
             connection.execute(services.insert(), row | {"results": 0, "failures": 0, "seconds": 0})
 
 
-def count(connection: Connection, name: str, results: int, failures: int, seconds: float) -> None:
-    totals = services.update().values(
-        results=services.c.results + results,
-        failures=services.c.failures + failures,
-        seconds=services.c.seconds + seconds,
-    )
-    connection.execute(totals.where(services.c.name == name))
+def count(connection: Connection, answers: Iterable[Result]) -> None:
+    """Add to the services' totals."""
+    sums: dict[str, Counter[str]] = defaultdict(Counter)
+    seconds: dict[str, float] = defaultdict(float)
+    for result in answers:
+        sums[result.service]["failed" if result.HasField("failure") else "made"] += 1
+        if 0 < result.seconds < _IMPLAUSIBLE_SECONDS:
+            seconds[result.service] += result.seconds
+    if rows := [
+        {"service": name, "made": each["made"], "failed": each["failed"], "spent": seconds[name]}
+        for name, each in sums.items()
+    ]:
+        connection.execute(_ADD_TO_TOTALS, rows)

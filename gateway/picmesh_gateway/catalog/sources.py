@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, select
 
+from picmesh.locations import lineage
 from picmesh_gateway.catalog.database import upsert
 from picmesh_gateway.catalog.occurrences import below
 from picmesh_gateway.catalog.schema import sources
@@ -13,6 +14,18 @@ Sources = dict[str, str | None]
 def load(connection: Connection) -> Sources:
     rows = connection.execute(select(sources).order_by(sources.c.location))
     return {row.location: row.offline for row in rows}
+
+
+def under(connection: Connection, location: str) -> Sources:
+    """Those at and below `location`."""
+    rows = connection.execute(select(sources).where(below(sources.c.location, location)))
+    return {row.location: row.offline for row in rows}
+
+
+def covering(connection: Connection, location: str) -> list[str]:
+    """Those at and above `location`."""
+    above = sources.c.location.in_(list(lineage(location)))
+    return list(connection.scalars(select(sources.c.location).where(above)))
 
 
 def save(connection: Connection, location: str, offline: str | None = None) -> None:

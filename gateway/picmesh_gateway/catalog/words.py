@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import Connection, literal, select
+from sqlalchemy import Connection, select
 
 from picmesh.v1.service_pb2 import Text
 from picmesh_gateway.catalog import images
@@ -31,12 +31,13 @@ def files_in_table(connection: Connection, table: str) -> list[str]:
     return list(connection.scalars(select(table_rows.c.file_id).where(table_rows.c.table == table)))
 
 
-def copy_table_rows(connection: Connection, old_file: str, new_file: str) -> None:
-    if connection.scalar(select(table_rows.c.table).where(table_rows.c.file_id == new_file)):
-        return
-    _, *others = table_rows.c
-    rows = select(literal(new_file), *others).where(table_rows.c.file_id == old_file)
-    connection.execute(table_rows.insert().from_select(list(table_rows.c), rows))
+def hand_on(connection: Connection, earlier: str, heir: str, *, overrule: bool) -> None:
+    """Copy an image's edits and table rows to another. That keeps its own, unless overruled."""
+    for owner, topic in ((edits.c.image_id, "field"), (table_rows.c.file_id, "table")):
+        rows = connection.execute(select(owner.table).where(owner.in_([earlier, heir]))).mappings()
+        weakest_first = sorted(rows, key=lambda row: (row[owner] == heir) != overrule)
+        merged = {row[topic]: {**row, owner.name: heir} for row in weakest_first}
+        upsert(connection, owner.table, list(merged.values()))
 
 
 def edit(connection: Connection, image_id: str, field: str, values: Iterable[str] | None) -> None:

@@ -11,18 +11,21 @@ from picmesh_gateway.catalog import images
 from picmesh_gateway.catalog.database import upsert
 from picmesh_gateway.catalog.occurrences import below
 from picmesh_gateway.catalog.records import Stored
+from picmesh_gateway.catalog.schema import Stage, occurrences, results, tasks
 from picmesh_gateway.catalog.schema import images as images_table
-from picmesh_gateway.catalog.schema import occurrences, results, tasks
 
 Slot = tuple[str, str]
 """An image's id and a service's name."""
 
 
 class Waiting(NamedTuple):
+    """A task, and what its image is so far."""
+
     key: str
     attempts: int
     size: int
     part: int
+    preview: str | None
 
 
 RETRY_DELAYS = (1.0, 4.0, 15.0)  # seconds; one more failure than this is final
@@ -31,6 +34,30 @@ WAITING = tasks.c.failed == false()
 FAILED = tasks.c.failed == true()
 
 _UNTRIED = {"attempts": 0, "failed": False, "transient": False, "cause": None}
+
+# The combiner runs these at every step, so they are built once.
+_ANY_WAITING = select(tasks.c.key).where(WAITING).limit(1)
+_DUE = (
+    select(tasks.c.image_id, tasks.c.key)
+    .where(WAITING, tasks.c.service == bindparam("service"), tasks.c.due <= bindparam("now"))
+    .order_by(tasks.c.due)
+    .limit(bindparam("limit"))
+)
+# Failed ones too: with WAITING, SQLite would prefer the queue's index and walk the whole backlog.
+_OF_IMAGES = (
+    select(*tasks.c["image_id", "service", "failed", "key", "attempts"])
+    .add_columns(*images_table.c["size", "part", "preview"])
+    .join_from(tasks, images_table)
+    .where(tasks.c.image_id.in_(bindparam("ids")))
+)
+_CANCEL = tasks.delete().where(
+    tasks.c.image_id == bindparam("image"), tasks.c.service == bindparam("name")
+)
+_MARK_PLANNED = (
+    images_table.update()
+    .where(images_table.c.id.in_(bindparam("ids")))
+    .values(stage=Stage.INDEX, staged_at=bindparam("now"), revision=images_table.c.revision + 1)
+)
 
 
 def want(connection: Connection, wanted: Mapping[Slot, tuple[str, float]]) -> None:
@@ -44,29 +71,27 @@ def want(connection: Connection, wanted: Mapping[Slot, tuple[str, float]]) -> No
 
 def cancel(connection: Connection, slots: Collection[Slot]) -> None:
     if slots:
-        slot = (tasks.c.image_id == bindparam("image")) & (tasks.c.service == bindparam("name"))
-        connection.execute(tasks.delete().where(slot), [{"image": i, "name": s} for i, s in slots])
+        connection.execute(_CANCEL, [{"image": image_id, "name": name} for image_id, name in slots])
+
+
+def mark_planned(connection: Connection, image_ids: Collection[str]) -> None:
+    """Pass these images on to the indexer, as changed."""
+    connection.execute(_MARK_PLANNED, {"ids": list(image_ids), "now": time.time()})
 
 
 def due(connection: Connection, service: str, limit: int) -> dict[str, str]:
     """The keys of the tasks that have waited longest, by image."""
-    query = select(tasks).where(WAITING, tasks.c.service == service, tasks.c.due <= time.time())
-    rows = connection.execute(query.order_by(tasks.c.due).limit(limit))
-    return {row.image_id: row.key for row in rows}
+    rows = connection.execute(_DUE, {"service": service, "now": time.time(), "limit": limit})
+    return dict(rows.all())
 
 
 def waiting(connection: Connection, image_ids: Collection[str]) -> dict[Slot, Waiting]:
-    columns = tasks.c.image_id, tasks.c.service, tasks.c.key, tasks.c.attempts
-    query = select(*columns, images_table.c.size, images_table.c.part).join(images_table)
-    # Not WAITING: SQLite would then prefer the queue's index, and walk the whole backlog.
-    rows = connection.execute(
-        query.add_columns(tasks.c.failed).where(tasks.c.image_id.in_(image_ids))
-    )
-    return {(row[0], row[1]): Waiting(*row[2:-1]) for row in rows if not row.failed}
+    rows = connection.execute(_OF_IMAGES, {"ids": list(image_ids)}).all()
+    return {(image, name): Waiting(*rest) for image, name, failed, *rest in rows if not failed}
 
 
 def any_waiting(connection: Connection) -> bool:
-    return connection.scalar(select(tasks.c.key).where(WAITING).limit(1)) is not None
+    return connection.scalar(_ANY_WAITING) is not None
 
 
 def store(connection: Connection, delivered: Mapping[Slot, Stored]) -> None:

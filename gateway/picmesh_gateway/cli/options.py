@@ -36,9 +36,10 @@ def open_library(folder: Path | None, *, create: bool = False) -> "Library":
 
 def library_exists(folder: Path | None) -> bool:
     from picmesh.settings import load_settings
+    from picmesh_gateway.catalog.database import CATALOG_FILE
 
     settings = load_settings(folder)
-    return bool(settings.catalog_url) or settings.library.exists()
+    return bool(settings.catalog_url) or (settings.library / CATALOG_FILE).exists()
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:

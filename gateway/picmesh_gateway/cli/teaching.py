@@ -41,6 +41,8 @@ def teach(
         if forget:
             lessons.forget(opened, service)
             finish_backlog(opened)
+            done = f"The {service} has forgotten its labels, and works as it was shipped."
+            say_json({"service": service, "examples": 0, "model": None}) if as_json else say(done)
             return
         # A service can learn only from pictures that it has analysed, under its present settings.
         finish_backlog(opened)

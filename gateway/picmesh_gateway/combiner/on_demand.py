@@ -36,16 +36,16 @@ def embed_example(caller: Caller, registry: Registry, content: bytes) -> Vector:
     required = {goal.description.name}
     for step in reversed(steps):
         if step.name in required:
-            required.update(name for name, optional in step.after.items() if not optional)
+            required |= step.required
 
     file_id = hashlib.sha256(content).hexdigest()
     record = Record(file_id, file_id)
     preview, vector = b"", Vector()
     for step in (step for step in steps if step.name in required):
         task = make_task(step, record)
-        if MATERIAL_ORIGINAL in step.description.reads:
+        if MATERIAL_ORIGINAL in step.reads:
             task.original.content = content
-        if MATERIAL_PREVIEW in step.description.reads:
+        if MATERIAL_PREVIEW in step.reads:
             task.preview = preview
         output = _output(caller, registry[step.name], task)
         record.results[step.name] = to_store(task.key, step.description, output)

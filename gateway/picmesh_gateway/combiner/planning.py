@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from picmesh.v1.service_pb2 import (
@@ -27,11 +28,32 @@ class Step:
     after: dict[str, bool]
     """The services whose results it awaits, and whether it can do without each."""
     model: str
+    """The blob that it was taught, if any."""
     with_details: bool
+    """Whether some other service needs the details of its output."""
 
-    @property
+    # Cached, because every plan asks for them, and protobuf makes a new object at each access.
+
+    @cached_property
     def name(self) -> str:
         return self.description.name
+
+    @cached_property
+    def needs(self) -> list[str]:
+        return [need.service for need in self.description.needs]
+
+    @cached_property
+    def required(self) -> frozenset[str]:
+        return frozenset(name for name, optional in self.after.items() if not optional)
+
+    @cached_property
+    def reads(self) -> frozenset[int]:
+        return frozenset(self.description.reads)
+
+    @cached_property
+    def edition(self) -> tuple[str, ...]:
+        """All that its results depend on, besides their inputs."""
+        return self.name, self.description.version, self.model, str(self.with_details)
 
 
 def preview_giver(registry: Registry) -> str | None:
@@ -53,7 +75,7 @@ def order_steps(registry: Registry) -> list[Step]:
         after = {need.service: need.optional for need in known.description.needs}
         if name != giver:
             # Even a service that reads only words has nothing to say of a file that is no picture.
-            after[giver or "a preview"] = False
+            after[giver or "a preview"] = False  # without a giver, this need is never met
         steps[name] = Step(known.description, known.active, after, known.model, name in detailed)
     while True:
         try:
@@ -78,7 +100,7 @@ def plan(steps: Iterable[Step], record: Record) -> dict[str, str]:
         if not awaited.isdisjoint(step.after):
             awaited.add(step.name)
             continue
-        if not all(optional or name in record.results for name, optional in step.after.items()):
+        if not step.required <= record.results.keys():
             continue
         key = task_key(step, record)
         if (stored := record.results.get(step.name)) and stored.key == key:
@@ -95,22 +117,20 @@ def task_key(step: Step, record: Record) -> str:
 
     Inputs count by their content. So a new decoder that makes the same preview reruns nothing else.
     """
-    description = step.description
-    inputs = [step.name, description.version, step.model, str(step.with_details), record.id]
-    if gets_preview(description, record):
+    inputs = [*step.edition, record.id]
+    if gets_preview(step, record):
         inputs.append(record.preview or "")
-    if MATERIAL_TEXTS in description.reads:
+    if MATERIAL_TEXTS in step.reads:
         inputs += (part for t in texts_for(step, record) for part in (t.field, t.value, t.source))
-    for need in description.needs:
-        if stored := record.results.get(need.service):
-            inputs += need.service, stored.digest
+    for need in step.needs:
+        if stored := record.results.get(need):
+            inputs += need, stored.digest
     return hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:32]
 
 
-def gets_preview(description: Description, record: Record) -> bool:
+def gets_preview(step: Step, record: Record) -> bool:
     """A service that must do without an optional need can then fall back on the pixels."""
-    lacks_need = any(need.service not in record.results for need in description.needs)
-    return MATERIAL_PREVIEW in description.reads or lacks_need
+    return MATERIAL_PREVIEW in step.reads or any(need not in record.results for need in step.needs)
 
 
 def make_task(step: Step, record: Record) -> Task:
@@ -125,9 +145,9 @@ def make_task(step: Step, record: Record) -> Task:
         with_details=step.with_details,
         model=step.model,
     )
-    if MATERIAL_ORIGINAL in description.reads:
+    if MATERIAL_ORIGINAL in step.reads:
         task.original.CopyFrom(original_of(record))
-    if MATERIAL_TEXTS in description.reads:
+    if MATERIAL_TEXTS in step.reads:
         task.texts.extend(texts_for(step, record))
     return task
 

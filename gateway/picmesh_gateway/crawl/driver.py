@@ -20,10 +20,10 @@ from picmesh_gateway.transport.choice import open_caller
 from picmesh_gateway.transport.interface import Caller
 
 HOSTS_PER_CALL = 16
-START_WITHIN = 2.0
-BRISK_CUT_OFF = 5.0
+START_WITHIN = 2.0  # seconds into a call, after which it begins no further request
+BRISK_CUT_OFF = 5.0  # seconds into a call, at which fetches end unless the lane is a slow one
 IDLE_SECONDS = 0.5
-LINGER_SECONDS = 60
+LINGER_SECONDS = 60  # without work, before the crawler's processes end
 
 
 @dataclass
@@ -37,11 +37,9 @@ class _Lane:
 
 class Driver:
     def __init__(self, library: Library) -> None:
-        self._catalog, self._blobs, self._settings = (
-            library.catalog,
-            library.blobs,
-            library.settings,
-        )
+        self._catalog = library.catalog
+        self._blobs = library.blobs
+        self._settings = library.settings
         self._own = SitesSettings.of(library.settings)
         self._lanes = [_Lane(slow) for slow in (False, True) for _ in range(self._own.lanes)]
         self._answers: SimpleQueue[tuple[_Lane, Sequence[VisitReport]]] = SimpleQueue()

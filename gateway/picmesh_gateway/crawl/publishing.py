@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from picmesh.locations import BLOB
 from picmesh.v1.crawl_pb2 import WebFile, WebPicture
@@ -22,6 +22,13 @@ Pictures = dict[str, list[Text]]
 """The texts of each picture that one page mentions, by its URL."""
 Mentions = dict[str, Pictures]
 """By the page's URL."""
+
+IS_MENTIONED = (
+    exists()
+    .where(web_mentions.c.site == web_urls.c.site, web_mentions.c.picture == web_urls.c.url)
+    .correlate(web_urls)
+)
+"""Of a row of `web_urls`: some page of its site shows it or links to it as a picture."""
 
 _OF_THE_PAGE = ("heading", "page_title")
 _ONE_PICTURE = (web_mentions.c.site == bindparam("root")) & (
@@ -43,9 +50,10 @@ _OCCURRENCES = select(schema.occurrences).where(
 def describe(pictures: Iterable[WebPicture], title: str) -> Pictures:
     described: dict[str, dict[tuple[str, str], None]] = {}
     for picture in pictures:
-        usage = ["embedded" if picture.shown else "linked", *["imagemap"] * picture.image_map]
         words = [(text.field, text.value) for text in picture.texts]
-        words += [("page_title", title), *(("usage", each) for each in usage)]
+        words += [("page_title", title), ("usage", "embedded" if picture.shown else "linked")]
+        if picture.image_map:
+            words.append(("usage", "imagemap"))
         described.setdefault(picture.url, {}).update(dict.fromkeys(words))
     return {url: list(_texts(words)) for url, words in described.items()}
 
@@ -85,6 +93,7 @@ def publish(connection: Connection, site: Site, pictures: Collection[str]) -> No
 
 
 def occurrences_of(connection: Connection, picture: str) -> list[Occurrence]:
+    """Their locations are its URL, a space and a page's URL. "!" comes after the space."""
     rows = connection.execute(_OCCURRENCES, {"low": f"{picture} ", "high": f"{picture}!"})
     return [Occurrence(*row) for row in rows]
 

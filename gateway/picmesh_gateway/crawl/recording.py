@@ -98,7 +98,8 @@ class _Recorder:
             entry.problem = entry.problem or _OF_A_START.get(fetched.outcome)
         tally = self._site.tally
         tally["problems"] += entry.problem is not None
-        if fetched.outcome in (Fetched.OUTCOME_READ, Fetched.OUTCOME_UNCHANGED) and entry.kind:
+        is_read = fetched.outcome in (Fetched.OUTCOME_READ, Fetched.OUTCOME_UNCHANGED)
+        if is_read and entry.kind != Kind.SITEMAP:
             tally["pictures" if entry.file else "pages"] += 1
             tally["unchanged"] += fetched.outcome == Fetched.OUTCOME_UNCHANGED
 

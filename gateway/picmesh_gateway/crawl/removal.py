@@ -86,11 +86,10 @@ def _forget(connection: Connection, site: Site, urls: list[str]) -> None:
     orphaned = publishing.replace_mentions(connection, site, emptied)
     publishing.publish(connection, site, orphaned)
     own = web_mentions.c.site == site.root
-    # A picture that no page mentions any more is about to be swept, so its file cannot be reused.
-    mentioned = select(web_mentions.c.picture).where(own, web_mentions.c.picture == web_urls.c.url)
     here = web_urls.delete().where(web_urls.c.site == site.root)
     for batch in batches(urls):
         connection.execute(web_mentions.delete().where(own, web_mentions.c.picture.in_(batch)))
         connection.execute(here.where(web_urls.c.url.in_(batch)))
+    # A picture that no page mentions any more is about to be swept, so its file cannot be reused.
     for batch in batches(orphaned):
-        connection.execute(here.where(web_urls.c.url.in_(batch), ~mentioned.exists()))
+        connection.execute(here.where(web_urls.c.url.in_(batch), ~publishing.IS_MENTIONED))

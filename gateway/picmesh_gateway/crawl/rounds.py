@@ -3,17 +3,21 @@
 import time
 from collections import Counter
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
 from picmesh.urls import origin_of
 from picmesh_gateway.catalog.web_schema import web_mentions, web_urls
 from picmesh_gateway.crawl import hosts, sites
 from picmesh_gateway.crawl.frontier import LATER, UNLINKED, Frontier, Kind
+from picmesh_gateway.crawl.publishing import IS_MENTIONED
 from picmesh_gateway.crawl.sites import Phase, Site
 
 DOUBTS = 100
 """How many doubtful links are followed since the last new picture, before the rest are left."""
 DOUBTS_AT_ONCE = 50
+
+# A page lies in one site only. Given the site too, SQLite would go through all its mentions.
+_SHOWS_PICTURES = exists().where(web_mentions.c.page == web_urls.c.url).correlate(web_urls)
 
 
 def begin(connection: Connection, site: Site) -> None:
@@ -76,7 +80,7 @@ def _check_strays(connection: Connection, site: Site) -> None:
     """A page is not gone just because this round has not come upon it."""
     _empty_queues(connection, site)
     site.phase = Phase.STRAYS
-    strays = select(web_urls.c.url).where(_unreached(site), _mentions(web_mentions.c.page))
+    strays = select(web_urls.c.url).where(_unreached(site), _SHOWS_PICTURES)
     urls = connection.scalars(strays.limit(site.max_pages)).all()
     frontier = Frontier(connection, site)
     frontier.look_up(urls)
@@ -86,8 +90,7 @@ def _check_strays(connection: Connection, site: Site) -> None:
 
 
 def _drop_unreached(connection: Connection, site: Site) -> None:
-    unused = ~_mentions(web_mentions.c.page) & ~_mentions(web_mentions.c.picture)
-    connection.execute(web_urls.delete().where(_unreached(site), unused))
+    connection.execute(web_urls.delete().where(_unreached(site), ~_SHOWS_PICTURES, ~IS_MENTIONED))
 
 
 def _finish(connection: Connection, site: Site) -> None:
@@ -107,8 +110,3 @@ def _is_queued(site: Site) -> ColumnElement[bool]:
 
 def _unreached(site: Site) -> ColumnElement[bool]:
     return (web_urls.c.site == site.root) & (web_urls.c.round != site.round)
-
-
-def _mentions(role: ColumnElement[str]) -> ColumnElement[bool]:
-    own = web_mentions.c.site == web_urls.c.site
-    return select(role).where(role == web_urls.c.url, own).correlate(web_urls).exists()

@@ -74,7 +74,7 @@ class Site:
     started_at: float = 0
     finished_at: float | None = None
     tally: Counter[str] = field(default_factory=Counter)
-    """Of this round."""
+    """Of this round: what `SiteStatus` shows, and what the frontier's limits count."""
     limits: list[str] = field(default_factory=list)
     """Those that have held this round back."""
 

@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from picmesh.v1.service_pb2 import Box, Label
 from picmesh_gateway.catalog import labels, records, services
 from picmesh_gateway.catalog.labels import FROM_PAGE
-from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.http.context import Given
 from picmesh_gateway.teaching import lessons
 from picmesh_gateway.teaching.lessons import Taught
@@ -27,7 +26,7 @@ Name = Annotated[
 class Correction(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    names: list[Name] = Field(max_length=100, description="None withdraws the correction.")
+    names: list[Name] = Field(max_length=100, description="An empty list withdraws the correction.")
     box: tuple[Fraction, Fraction, Fraction, Fraction] | None = Field(
         None, description="x, y, width and height, as fractions. Null means the whole picture."
     )
@@ -44,12 +43,11 @@ class Pupil(BaseModel):
 def list_corrections(gateway: Given, image_id: str) -> dict[str, list[Correction]]:
     """A picture's corrections, under each service that can be taught."""
     with gateway.library.catalog.read() as connection:
-        full_id = records.find(connection, image_id).id
-        by_service = {
-            name: labels.load(connection, name, full_id).get(FROM_PAGE, {}).get(full_id, ())
-            for name in _pupils(services.load(connection))
+        full_id = records.find(connection, image_id, services=()).id
+        return {
+            name: list(map(_correction, labels.corrections(connection, name, full_id)))
+            for name in lessons.pupils(services.load(connection))
         }
-    return {name: list(map(_correction, each)) for name, each in by_service.items()}
 
 
 @router.put("/images/{image_id}/corrections/{service}", status_code=204)
@@ -65,31 +63,22 @@ def correct(gateway: Given, image_id: str, service: str, correction: Correction)
 @router.get("/teach")
 def list_pupils(gateway: Given) -> list[Pupil]:
     """The services that can be taught, and what they have to learn from."""
-    pupils = []
     with gateway.library.catalog.read() as connection:
-        for name, measure in _pupils(services.load(connection)).items():
-            pictures = {
-                origin: {image_id for image_id, each in given.items() if each}
-                for origin, given in labels.load(connection, name).items()
-            }
-            corrected, labelled = pictures.get(FROM_PAGE, ()), set[str]().union(*pictures.values())
-            pupils.append(
-                Pupil(
-                    service=name, measure=measure, corrected=len(corrected), labelled=len(labelled)
-                )
+        return [
+            Pupil(
+                service=name,
+                measure=known.description.measure,
+                corrected=labels.count_pictures(connection, name, FROM_PAGE),
+                labelled=labels.count_pictures(connection, name),
             )
-    return pupils
+            for name, known in lessons.pupils(services.load(connection)).items()
+        ]
 
 
 @router.post("/teach/{service}")
 def teach(gateway: Given, service: str) -> Taught:
     """Fit a service to its corrections and earlier labels. The library is then updated."""
     return lessons.teach(gateway.library, gateway.caller, service, {})
-
-
-def _pupils(registry: Registry) -> dict[str, str]:
-    measures = {name: known.description.measure for name, known in registry.items() if known.active}
-    return {name: measure for name, measure in measures.items() if measure}
 
 
 def _correction(label: Label) -> Correction:

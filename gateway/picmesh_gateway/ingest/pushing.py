@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from picmesh.blobs import blob_name
 from picmesh.buckets import bucket_store, reaching, split_address
 from picmesh.errors import BadInput, Busy, TooLarge
-from picmesh.locations import BLOB, S3, UPLOAD, address_of, display, escape, locate, within
+from picmesh.locations import BLOB, S3, UPLOAD, address_of, display, escape, locate
 from picmesh.originals import cause_of, checksum, read_chunks
 from picmesh.v1.ingest_pb2 import Change, Receipt
 from picmesh.v1.service_pb2 import Text
@@ -120,13 +120,12 @@ def _size(location: str) -> int:
 
 def registered(library: Library, address: str) -> str:
     """The location of `address`, with links and `..` resolved, if it is inside a source."""
-    with library.catalog.read() as connection:
-        known = sources.load(connection)
     plain = "\0" not in address and not {".", ".."} & set(address.split("/"))
     if plain and (address.startswith(S3) or Path(address).is_absolute()):
         location = locate(address)
-        if any(within(location, source) for source in known):
-            return location
+        with library.catalog.read() as connection:
+            if sources.covering(connection, location):
+                return location
     raise BadInput(f"{address!r} is not inside a registered folder or s3:// prefix.")
 
 

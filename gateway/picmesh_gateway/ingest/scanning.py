@@ -1,10 +1,10 @@
 """Scanning a source: every folder is reconciled, and then what has vanished is forgotten."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from picmesh.errors import NotFound
-from picmesh.locations import S3, child, display, lineage, within
+from picmesh.locations import S3, child, display, lineage
 from picmesh_gateway.catalog import occurrences, sources, work
 from picmesh_gateway.catalog.database import batches
 from picmesh_gateway.catalog.occurrences import UNREPORTED, Occurrence
@@ -32,14 +32,15 @@ def require_readable(location: str) -> None:
 def register(library: Library, location: str) -> None:
     """Make `location` a source, unless one already covers it."""
     with library.catalog.read() as connection:
-        if location in sources.load(connection):
+        if location in sources.covering(connection, location):
             return  # even if it is offline
     require_readable(location)
     with library.catalog.write() as connection:
         # Naming again the very file, folder or source that was removed brings it back.
-        if all(occurrence.removed for occurrence in occurrences.under(connection, location)):
-            occurrences.forget(connection, list(occurrences.under(connection, location)))
-        if not any(within(location, source) for source in sources.load(connection)):
+        if occurrences.all_removed(connection, location):
+            for batch in occurrences.batches_under(connection, location):
+                occurrences.forget(connection, batch)
+        if not sources.covering(connection, location):
             sources.adopt(connection, location)
 
 
@@ -54,11 +55,14 @@ class Scan:
     unsettled: set[str] = field(default_factory=set)
     """The locations of files that were still changing."""
 
-    def run(self, root: str, wanted: Callable[[str], bool] = lambda _: True) -> None:
-        """Scan `root`, which is a source or lies in one, and its folders that are `wanted`."""
+    def run(self, root: str, changed: Collection[str] = ()) -> None:
+        """Scan `root`, which is a source or lies in one: all of it, or the `changed` locations."""
+        changed = set(changed) or {root}
+        wanted = _toward(changed)
         offline = self._check_sources(root)
         if root in offline:
             return
+        # What is `spared` could not be looked at, so all that the catalog knows below it stands.
         seen, spared, lost = set(), set(offline), []
         for listing in walk(root, lambda folder: folder not in offline and wanted(folder)):
             seen.add(listing.folder)
@@ -69,7 +73,8 @@ class Scan:
         # A drive that was unplugged during the scan has not lost its files.
         spared |= self._check_sources(root)
         with self.library.catalog.write() as connection:
-            for folder in set(occurrences.folders_under(connection, root)) - seen:
+            known = {f for each in changed for f in occurrences.folders_under(connection, each)}
+            for folder in known - seen:
                 if spared.isdisjoint(lineage(folder)):
                     lost += occurrences.in_folder(connection, folder)
             occurrences.forget(
@@ -111,13 +116,19 @@ class Scan:
     def _check_sources(self, root: str) -> set[str]:
         """Note which of the sources at and below `root` can be reached. Returns the others."""
         with self.library.catalog.read() as connection:
-            before = {s: cause for s, cause in sources.load(connection).items() if within(s, root)}
+            before = sources.under(connection, root)
         now = {source: why_offline(source) for source in before}
         if now != before:
             with self.library.catalog.write() as connection:
-                for source in now.keys() & sources.load(connection).keys():
+                for source in now.keys() & sources.under(connection, root).keys():
                     sources.save(connection, source, now[source])
         return {source for source, cause in now.items() if cause}
+
+
+def _toward(changed: set[str]) -> Callable[[str], bool]:
+    """Accepts the folders that lead to a changed location, and those below one."""
+    leading = {folder for location in changed for folder in lineage(location)}
+    return lambda folder: folder in leading or not changed.isdisjoint(lineage(folder))
 
 
 def _reporting(occurrence: Occurrence) -> Occurrence:

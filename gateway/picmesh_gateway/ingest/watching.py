@@ -2,12 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from pathlib import Path
 
 import watchfiles
 
-from picmesh.locations import FILE, address_of, escape, lineage, within
+from picmesh.locations import FILE, address_of, escape, lineage, parent, within
 from picmesh_gateway.catalog import sources
 from picmesh_gateway.catalog.sources import Sources
 from picmesh_gateway.ingest.listing import EMPTY, is_clutter
@@ -40,12 +40,14 @@ class Watcher:
         # The watch begins before the first scan, so that nothing falls between them.
         changed = self._await_changes(known) | self._unsettled | self._come_or_gone(known)
         scan = Scan(self._library, SETTLE_SECONDS)
-        for root in (s for s in known if not any(s != o and within(s, o) for o in known)):
+        for root in (
+            source for source in known if known.keys().isdisjoint(lineage(parent(source)))
+        ):
             if time.monotonic() >= self._rescan_at.get(root, 0):
                 scan.run(root)
                 self._rescan_at[root] = time.monotonic() + self._library.settings.rescan_interval
             elif inside := {location for location in changed if within(location, root)}:
-                scan.run(root, _toward(inside))
+                scan.run(root, inside)
         self._unsettled = scan.unsettled
 
     def close(self) -> None:
@@ -89,9 +91,3 @@ def _watch(locations: Iterable[str]) -> Changes:
         yield_on_timeout=True,
         ignore_permission_denied=True,
     )
-
-
-def _toward(changed: set[str]) -> Callable[[str], bool]:
-    """Accepts the folders that lead to a changed location, and those below one."""
-    leading = {folder for location in changed for folder in lineage(location)}
-    return lambda folder: folder in leading or not changed.isdisjoint(lineage(folder))

@@ -28,12 +28,18 @@ class Taught(BaseModel):
     model: str
 
 
+def pupils(registry: Registry) -> dict[str, Known]:
+    """The services that can be taught now."""
+    return {
+        name: each for name, each in registry.items() if each.active and each.description.measure
+    }
+
+
 def teachable(registry: Registry, name: str) -> Known:
-    pupils = {name: known for name, known in registry.items() if known.description.measure}
-    if name not in pupils or not pupils[name].active:
-        choices = ", ".join(name for name, known in pupils.items() if known.active) or "none"
-        raise BadInput(f"{name} cannot be taught. In this library, these can: {choices}.")
-    return pupils[name]
+    if name not in (choices := pupils(registry)):
+        listed = ", ".join(choices) or "none"
+        raise BadInput(f"{name} cannot be taught. In this library, these can: {listed}.")
+    return choices[name]
 
 
 def teach(library: Library, caller: Caller, name: str, new: Mapping[str, Labels]) -> Taught:
@@ -47,8 +53,9 @@ def teach(library: Library, caller: Caller, name: str, new: Mapping[str, Labels]
         by_origin = labels.load(connection, name) | dict(new)
     lesson = _lesson(library, registry, service, by_origin)
     fitted: Fitted = caller.call(service, "fit", lesson)
-    blob = library.blobs.put("models", fitted.model)
     with library.catalog.write() as connection:
+        # As the writer, or the sweeper could take it for an earlier model of the same content.
+        blob = library.blobs.put("models", fitted.model)
         for origin, given in new.items():
             labels.drop(connection, name, origin)
             labels.save(connection, name, origin, given)
@@ -76,8 +83,8 @@ def correct(library: Library, name: str, image_id: str, label: Label) -> None:
     """Keep one label for the next `teach`, in place of an earlier one for the same spot."""
     with library.catalog.write() as connection:
         teachable(services.load(connection), name)
-        image_id = records.find(connection, image_id).id
-        earlier = labels.load(connection, name, image_id).get(FROM_PAGE, {}).get(image_id, ())
+        image_id = records.find(connection, image_id, services=()).id
+        earlier = labels.corrections(connection, name, image_id)
         kept = [other for other in earlier if other.box != label.box]
         labels.save(
             connection, name, FROM_PAGE, {image_id: [*kept, label] if label.names else kept}
@@ -100,7 +107,7 @@ def _lesson(
             example = Example(
                 subject=make_subject(description, record, space), labels=labels_of[record.id]
             )
-            if MATERIAL_TEXTS in description.reads:
+            if MATERIAL_TEXTS in step.reads:
                 is_answer = record.id in by_origin.get(FROM_KEYWORDS, {})
                 texts = texts_for(step, record)
                 example.texts.extend(t for t in texts if not (is_answer and t.field == "keywords"))
@@ -119,10 +126,8 @@ def _merged(by_origin: Mapping[str, Labels]) -> dict[str, list[Label]]:
     """Labels add up, but a correction made in the page overrules the others for its spot."""
     merged: dict[str, list[Label]] = defaultdict(list)
     for origin, given in by_origin.items():
+        corrections = {} if origin == FROM_PAGE else by_origin.get(FROM_PAGE, {})
         for image_id, each in given.items():
-            corrections = (
-                by_origin.get(FROM_PAGE, {}).get(image_id, ()) if origin != FROM_PAGE else ()
-            )
-            spots = [correction.box for correction in corrections]
+            spots = [correction.box for correction in corrections.get(image_id, ())]
             merged[image_id] += [label for label in each if label.mask or label.box not in spots]
     return {image_id: each for image_id, each in merged.items() if each}

@@ -1,21 +1,21 @@
 """Where labels come from: a table, or the keywords that the library's pictures already have."""
 
 import io
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from PIL import Image
+from sqlalchemy import Connection
 
 from picmesh.errors import BadInput
-from picmesh.locations import address_of, locate
 from picmesh.v1.service_pb2 import Box, Label
-from picmesh_gateway.catalog import occurrences, records, sources
+from picmesh_gateway.catalog import occurrences, records, services, sources
 from picmesh_gateway.catalog.labels import Labels
 from picmesh_gateway.catalog.records import Record
+from picmesh_gateway.ingest.captions import rows_by_file
 from picmesh_gateway.library import Library
-from picmesh_gateway.tables.matching import Matching, match_rows
+from picmesh_gateway.tables.matching import Matching
 from picmesh_gateway.tables.reading import Row
 
 MASK_SIDE = 256  # regions are found on a smaller grid than this
@@ -24,25 +24,29 @@ _BOX_COLUMNS = (("x",), ("y",), ("width", "w"), ("height", "h"))
 
 def from_keywords(library: Library) -> Labels:
     with library.catalog.read() as connection:
-        every = records.every(connection)
-        keywords = {record.id: record.values("keywords") for record in every}
-    return {image_id: [Label(names=names)] for image_id, names in keywords.items() if names}
+        every = records.every(connection, _decoders(connection))
+        return {
+            record.id: [Label(names=keywords)]
+            for record in every
+            if (keywords := record.values("keywords"))
+        }
 
 
 def from_table(library: Library, table: Path, rows: list[Row]) -> tuple[Labels, Matching]:
     with library.catalog.read() as connection:
         roots = list(sources.load(connection))
-        file_ids = {address_of(o.location): o.file_id for o in occurrences.every(connection)}
-        bases = [address_of(base) for base in (locate(table.absolute().parent), *roots)]
-        matching = match_rows(rows, file_ids, bases)
-        rows_of: dict[str, list[Row]] = defaultdict(list)
-        for file, matched in matching.matched.items():
-            rows_of[file_ids[file] or ""] += matched
-        pictures = records.stream(connection, rows_of)
+        rows_of, matching = rows_by_file(table, rows, occurrences.every_file(connection), roots)
+        pictures = records.stream(connection, rows_of, _decoders(connection))
         given = {each.id: list(_labels(table, rows_of[each.id], each)) for each in pictures}
     if not any(given.values()):
         raise BadInput(f"No row of {table} has `labels` for a picture that is in the library.")
     return {image_id: labels for image_id, labels in given.items() if labels}, matching
+
+
+def _decoders(connection: Connection) -> list[str]:
+    """Only their results are needed here: a picture's size, and the keywords in its file."""
+    registry = services.load(connection)
+    return [name for name, known in registry.items() if known.description.gives_preview]
 
 
 def _labels(table: Path, rows: list[Row], record: Record) -> Iterator[Label]:
