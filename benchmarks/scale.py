@@ -123,7 +123,7 @@ def features(session: Session) -> None:
         "page: the whole library": lambda _: get("/"),
         "page: a new sentence, 60 hits": lambda _: get("/", q=session.sentence()),
         "page: one picture": lambda n: get(f"/images/{ids[n]}"),
-        "page: copies": lambda n: get("/copies", offset=100 * n),
+        "page: copies": lambda n: get("/copies", cursor=f"{10 * n:02x}"),
         "page: status": lambda _: get("/status"),
     }
     for label, ask in cases.items():

@@ -56,7 +56,7 @@ def test_filters_and_suggestions(api):
 
 def test_groups_of_copies_come_a_page_at_a_time(api):
     first = api.get("/api/v1/copies", params={"limit": 1}).json()
-    last = api.get("/api/v1/copies", params={"limit": 1, "offset": first["next"]}).json()
+    last = api.get("/api/v1/copies", params={"limit": 1, "cursor": first["next"]}).json()
     groups = first["groups"] + last["groups"]
     assert last["next"] is None
     assert [len(group[0]["locations"]) for group in groups] == [2, 2]

@@ -1,7 +1,9 @@
 """Groups of near copies. Each member names the group's best picture, which names itself."""
 
+import heapq
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from sqlalchemy import Connection, func, select
 
@@ -33,20 +35,32 @@ def group_members(connection: Connection, best: str) -> list[str]:
     return list(connection.scalars(query.order_by(images.c.id != best, images.c.id)))
 
 
-def every_group(connection: Connection) -> Iterator[list[str]]:
-    """The ids in each group, the best first. Exact copies are one picture: a group of one."""
-    repeated = (
-        select(occurrences.c.file_id)
-        .where(occurrences.c.original.is_not(None), ~occurrences.c.removed)
-        .group_by(occurrences.c.file_id)
-        .having(func.count() > 1)
+def groups_after(connection: Connection, last: str) -> Iterator[list[str]]:
+    """The ids in each group, the best first, in the order of those. Read as far as it is used.
+
+    Exact copies are one picture: a group of one.
+    """
+    near = select(images.c.best_copy, images.c.id).where(images.c.best_copy > last)
+    members = connection.execute(near.order_by(images.c.best_copy))
+    groups = (
+        sorted((row.id for row in rows), key=lambda image_id: (image_id != best, image_id))
+        for best, rows in groupby(members, key=itemgetter(0))
     )
-    group = func.coalesce(images.c.best_copy, images.c.id)
-    query = select(group, images.c.id).where(
-        images.c.best_copy.is_not(None) | (images.c.id.in_(repeated) & (images.c.preview > ""))
+    file_id = occurrences.c.file_id
+    # In two steps, so that the first, which sees every file, need read only an index.
+    repeated = select(file_id).where(file_id > last).group_by(file_id).having(func.count() > 1)
+    places = select(func.count(occurrences.c.original)).where(
+        file_id == images.c.id, ~occurrences.c.removed
     )
-    rows = connection.execute(query.order_by(group, images.c.id != group, images.c.id))
-    return ([row.id for row in members] for _, members in groupby(rows, key=lambda row: row[0]))
+    alone = select(images.c.id).where(images.c.best_copy.is_(None), places.scalar_subquery() > 1)
+    exact = (
+        [image_id]
+        for batch in batches(connection.scalars(repeated.order_by(file_id)), 100)
+        for image_id in connection.scalars(
+            alone.where(images.c.id.in_(batch)).order_by(images.c.id)
+        )
+    )
+    return heapq.merge(groups, exact)
 
 
 def unsettled(connection: Connection, image_ids: Collection[str]) -> list[str]:

@@ -1,24 +1,31 @@
 """The groups of copies, as users see them."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
+from itertools import chain
 
 from picmesh_gateway.catalog import copies, records, sources
 from picmesh_gateway.catalog.database import batches
+from picmesh_gateway.catalog.records import Record
+from picmesh_gateway.index.edition import read_edition
 from picmesh_gateway.library import Library
 from picmesh_gateway.views import Copy, summarise
 
 
-def duplicate_groups(library: Library, offset: int = 0) -> Iterator[list[Copy]]:
-    """Each group's pictures, the largest first. A picture's exact copies are its locations."""
+def duplicate_groups(library: Library, after: str = "") -> Generator[list[Copy], None, None]:
+    """Each group's pictures, the largest first. A picture's exact copies are its locations.
+
+    They come in the order of their first pictures' ids, from the one `after`.
+    """
     with library.catalog.read() as connection:
-        groups = list(copies.every_group(connection))[offset:]
-    for batch in batches(groups, 200):
-        with library.catalog.read() as connection:
-            known_sources = sources.load(connection)
-            ids = [image_id for group in batch for image_id in group]
-            found = {record.id: record for record in records.stream(connection, ids)}
-        for group in batch:
-            members = [found[i] for i in group if i in found and found[i].searchable]
-            # One picture of a web site on several of its pages is no copy.
-            if sum(len(record.places) for record in members) > 1:
-                yield [Copy(**summarise(r, known_sources, most=None), size=r.size) for r in members]
+        known_sources, edition = sources.load(connection), read_edition(connection)
+        for batch in batches(copies.groups_after(connection, after), 50):
+            found: dict[str, Record] = {}
+            for ids in batches(chain.from_iterable(batch)):
+                found |= records.load(connection, ids, edition.describers if edition else None)
+            for group in batch:
+                members = [found[i] for i in group if found[i].searchable]
+                # One picture of a web site on several of its pages is no copy.
+                if sum(len(record.places) for record in members) > 1:
+                    yield [
+                        Copy(**summarise(r, known_sources, most=None), size=r.size) for r in members
+                    ]

@@ -1,5 +1,6 @@
 """`/copies`, and one picture's copies."""
 
+from contextlib import closing
 from itertools import islice
 from typing import Annotated
 
@@ -13,24 +14,26 @@ from picmesh_gateway.views import Copy, summarise
 
 router = APIRouter(tags=["copies"])
 
-Offset = Annotated[int, Query(ge=0, lt=2**31)]
+After = Annotated[
+    str, Query(pattern="^[0-9a-f]{0,64}$", description="The `next` of the page before.")
+]
 
 
 class Groups(BaseModel):
     groups: list[list[Copy]] = Field(
         description="In each, the best picture is first. Exact copies are one picture's locations."
     )
-    next: int | None = Field(description="The offset of the next page.")
+    next: str | None
 
 
 @router.get("/copies")
 def list_groups(
-    gateway: Given, offset: Offset = 0, limit: Annotated[int, Query(ge=1, le=200)] = 20
+    gateway: Given, cursor: After = "", limit: Annotated[int, Query(ge=1, le=200)] = 20
 ) -> Groups:
     """The groups of pictures that are copies of each other."""
-    end = offset + limit
-    groups = list(islice(duplicate_groups(gateway.library), offset, end + 1))
-    return Groups(groups=groups[:limit], next=end if len(groups) > limit else None)
+    with closing(duplicate_groups(gateway.library, cursor)) as listing:
+        groups = list(islice(listing, limit + 1))
+    return Groups(groups=groups[:limit], next=groups[-2][0].id if len(groups) > limit else None)
 
 
 @router.get("/images/{image_id}/copies")

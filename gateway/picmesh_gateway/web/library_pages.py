@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from picmesh_gateway.catalog.schema import Stage, images
 from picmesh_gateway.http.context import Given
-from picmesh_gateway.http.copy_routes import Offset, list_groups
+from picmesh_gateway.http.copy_routes import After, list_groups
 from picmesh_gateway.http.teaching_routes import list_pupils
 from picmesh_gateway.library import Library
 from picmesh_gateway.status import library_status
@@ -17,8 +17,8 @@ router = APIRouter(route_class=PageRoute)
 
 
 @router.get("/copies")
-def copies_page(gateway: Given, request: Request, offset: Offset = 0) -> Response:
-    return render(request, "copies.html", listing=list_groups(gateway, offset), offset=offset)
+def copies_page(gateway: Given, request: Request, cursor: After = "") -> Response:
+    return render(request, "copies.html", listing=list_groups(gateway, cursor), cursor=cursor)
 
 
 @router.get("/status")

@@ -9,7 +9,6 @@ from picmesh.errors import BadInput, PicmeshError
 from picmesh_gateway.catalog import images, services
 from picmesh_gateway.combiner.on_demand import embed_example
 from picmesh_gateway.http.context import IN_TURN, Given
-from picmesh_gateway.http.copy_routes import Offset
 from picmesh_gateway.http.errors import status_code
 from picmesh_gateway.search.cursor import Cursor
 from picmesh_gateway.web.address import Address
@@ -20,6 +19,7 @@ PAGE_SIZE = 60
 
 router = APIRouter(route_class=PageRoute)
 
+Offset = Annotated[int, Query(ge=0, lt=2**31)]
 Asked = Annotated[Address, Depends()]
 
 
