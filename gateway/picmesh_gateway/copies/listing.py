@@ -22,7 +22,8 @@ def duplicate_groups(library: Library, after: str = "") -> Generator[list[Copy],
             found: dict[str, Record] = {}
             for ids in batches(chain.from_iterable(batch)):
                 found |= records.load(connection, ids, edition.describers if edition else None)
-            for group in batch:
+            # A group whose best picture has just gone is about to be formed anew.
+            for group in (group for group in batch if found[group[0]].searchable):
                 members = [found[i] for i in group if found[i].searchable]
                 # One picture of a web site on several of its pages is no copy.
                 if sum(len(record.places) for record in members) > 1:
