@@ -1,6 +1,7 @@
 """Pictures that a caller pushes under its own key, by upload or over the bus."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,9 @@ from picmesh_gateway.tables.headings import field_name
 
 MAX_KEY_CHARACTERS = 512
 MAX_METADATA_BYTES = 256_000
+
+# JSON can carry any lone surrogate. Only those from U+DC80 to U+DCFF stand for a byte of a name.
+_IN_NO_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 
 def apply_change(library: Library, change: Change, *, can_wait: bool = False) -> Receipt:
@@ -120,7 +124,7 @@ def _size(location: str) -> int:
 
 def registered(library: Library, address: str) -> str:
     """The location of `address`, with links and `..` resolved, if it is inside a source."""
-    plain = "\0" not in address and not {".", ".."} & set(address.split("/"))
+    plain = not _IN_NO_NAME.search(address) and not {".", ".."} & set(address.split("/"))
     if plain and (address.startswith(S3) or Path(address).is_absolute()):
         location = locate(address)
         with library.catalog.read() as connection:
