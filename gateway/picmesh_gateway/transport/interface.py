@@ -1,12 +1,14 @@
 """The one seam between the gateway and its services."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from picmesh.settings import Settings
 from picmesh.v1.ingest_pb2 import Event
 from picmesh.v1.service_pb2 import Result, Task
-from picmesh_gateway.catalog.services import Known, Registry
+
+if TYPE_CHECKING:  # every worker process imports this module, and has no use for SQLAlchemy
+    from picmesh_gateway.catalog.services import Known, Registry
 
 Method = Literal["analyze", "interpret", "rescore", "fit", "crawl"]
 
@@ -19,10 +21,10 @@ def patience(method: Method, settings: Settings) -> float:
 class Queue(Protocol):
     """Background work, for the combiner alone. It may lose or repeat a task or a result."""
 
-    def survey(self, known: Registry) -> Registry:
+    def survey(self, known: "Registry") -> "Registry":
         """How each service stands now, given how the catalog last saw them."""
 
-    def window(self, service: Known) -> int:
+    def window(self, service: "Known") -> int:
         """How many of the service's tasks may be under way at once."""
 
     def outstanding(self, service: str) -> Collection[str]:
@@ -42,7 +44,7 @@ class Queue(Protocol):
 class Caller(Protocol):
     """Calls that someone is waiting for, from any thread."""
 
-    def call(self, service: Known, method: Method, request: Any) -> Any:
+    def call(self, service: "Known", method: Method, request: Any) -> Any:
         """Call a method of the Analyzer contract. Raises `Unavailable` if there is no answer."""
 
     def close(self) -> None: ...
