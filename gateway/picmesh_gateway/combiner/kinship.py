@@ -25,16 +25,20 @@ class Kinship(Enum):
     UNRELATED = auto()
 
 
-def _averages(start: float, length: float) -> Grey:
-    """What shrinks one span of a fingerprint's side to the grid. Shape (_CELLS, SIDE)."""
+def _steps(start: float, length: float) -> Grey:
+    """What cuts one span of a side into cells, and subtracts each from the next.
+
+    Shape (_CELLS - 1, SIDE). Applied along both axes, it leaves detail that is blind to what most
+    pictures share, such as a bright top.
+    """
     edges = SIDE * (start + length * np.arange(_CELLS + 1) / _CELLS)
     covered = np.clip(edges[:, None] - np.arange(SIDE), 0, 1)
-    return np.asarray(np.diff(covered, axis=0), np.float32)
+    return np.asarray(np.diff(covered, 2, axis=0), np.float32)
 
 
 # From the whole side, which comes first, down to 60% of it.
 _SPANS = np.array(
-    [_averages(start * _STEP, 1 - cut * _STEP) for cut in range(9) for start in range(cut + 1)]
+    [_steps(start * _STEP, 1 - cut * _STEP) for cut in range(9) for start in range(cut + 1)]
 )
 
 
@@ -54,13 +58,11 @@ def kinship(first: bytes, second: bytes) -> Kinship:
 def _correlations(whole: Grey, part: Grey) -> Grey:
     """Of each window of `whole` with `part` in each of its eight orientations."""
     windows = (_SPANS @ whole)[:, None] @ _SPANS.transpose(0, 2, 1)
-    shrunk = _SPANS[0] @ part @ _SPANS[0].T
-    turned = np.array([np.rot90(side, turns) for side in (shrunk, shrunk.T) for turns in range(4)])
-    return _detail(windows.reshape(-1, _CELLS, _CELLS)) @ _detail(turned).T
+    turned = np.array([np.rot90(side, turns) for side in (part, part.T) for turns in range(4)])
+    return _unit_vectors(windows) @ _unit_vectors(_SPANS[0] @ turned @ _SPANS[0].T).T
 
 
-def _detail(grids: Grey) -> Grey:
-    """A unit vector for each grid, blind to what most pictures share, such as a bright top."""
-    mixed = np.diff(np.diff(grids, axis=1), axis=2).reshape(len(grids), -1)
-    unit: Grey = mixed / np.maximum(np.linalg.norm(mixed, axis=1, keepdims=True), 1e-3)
+def _unit_vectors(grids: Grey) -> Grey:
+    vectors = grids.reshape(-1, (_CELLS - 1) ** 2)
+    unit: Grey = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-3)
     return unit
