@@ -7,7 +7,7 @@ filled again from the catalog, which also covers a server that has lost its stor
 import logging
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -46,6 +46,7 @@ class MeshQueue:
         self._peers = Peers()
         self._arrived = threading.Condition()  # guards the results, which the bus thread fills
         self._results: list[Result] = []
+        self._result_counts: Counter[str] = Counter()  # by service
 
         self._sent: dict[str, dict[str, int]] = defaultdict(dict)  # a stream sequence, by key
         self._overdue: set[tuple[str, str, int]] = set()
@@ -89,6 +90,7 @@ class MeshQueue:
         with self._arrived:
             self._arrived.wait_for(self._running_dry, timeout)
             results, self._results = self._results, []
+            self._result_counts.clear()
         for result in results:
             self._sent.get(result.service, {}).pop(result.key, None)
         return results
@@ -118,7 +120,7 @@ class MeshQueue:
         if not self._results:
             return False
         service = self._results[-1].service
-        delivered = sum(result.service == service for result in self._results)
+        delivered = self._result_counts[service]
         half_through = 2 * delivered >= max(len(self._sent.get(service, ())), TASKS_PER_REPLICA)
         return half_through or len(self._results) >= sum(map(len, self._sent.values()))
 
@@ -224,4 +226,5 @@ class MeshQueue:
     def _deliver(self, result: Result) -> None:
         with self._arrived:
             self._results.append(result)
+            self._result_counts[result.service] += 1
             self._arrived.notify()
