@@ -55,7 +55,8 @@ class Blobs:
         return name
 
     def get(self, name: str) -> bytes:
-        return b"".join(self.chunks(name))
+        with reaching(self._address):
+            return bytes(self._objects.get(name).bytes())
 
     def chunks(self, name: str) -> Iterator[bytes]:
         with reaching(self._address):
