@@ -17,7 +17,7 @@ spec:
             - secretRef: {name: gateway}
           resources:
             requests: {memory: 512Mi}
-            limits: {memory: 2Gi}
+            limits: {memory: 4Gi} # enough for a million pictures, whose index is mapped
           startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 2, failureThreshold: 90}
           livenessProbe: {httpGet: {path: /healthz, port: http}, timeoutSeconds: 10}
           readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 10, periodSeconds: 5}
