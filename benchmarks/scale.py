@@ -26,7 +26,7 @@ from picmesh.settings import load_settings
 from picmesh_gateway.catalog import services
 from picmesh_gateway.index.edition import read_edition
 from picmesh_gateway.index.files import Files
-from picmesh_gateway.index.reader import open_snapshot
+from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.library import Library
 from picmesh_gateway.search.panel import Panel
 from picmesh_gateway.search.planning import Planner
@@ -137,7 +137,7 @@ def recall(session: Session) -> None:
         with library.catalog.read() as connection:
             edition, panel = read_edition(connection), Panel(services.load(connection), caller, {})
         assert edition
-        index = open_snapshot(Files(settings), edition)
+        index = IndexReader(Files(settings)).open(edition)
         filters = {share: f"in:{folder}" for share, folder in synthetic.FOLDERS.items()}
         for share, kept in {"100%": "", **filters}.items():
             found = wanted = short = 0

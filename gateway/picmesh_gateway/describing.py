@@ -1,8 +1,9 @@
 """One picture's record, as users see it."""
 
+import math
 from typing import Any
 
-from google.protobuf.json_format import MessageToDict
+from google.protobuf.struct_pb2 import Struct, Value
 
 from picmesh_gateway.catalog import records, sources
 from picmesh_gateway.catalog.records import Record, Stored
@@ -41,16 +42,29 @@ def _analysis(stored: Stored) -> dict[str, Any]:
     for tag in output.tags:
         if not tag.field.startswith("_"):
             tags.setdefault(tag.field, []).append(tag.value)
-    shown = {**output.numbers, **tags, **MessageToDict(output.facts), "version": stored.version}
+    numbers = {name: _whole(number) for name, number in output.numbers.items()}
+    shown: dict[str, Any] = {**numbers, **tags, **_plain(output.facts), "version": stored.version}
     if output.HasField("vector"):
         shown["space"] = output.vector.space
-    return {name: _whole(shown[name]) for name in sorted(shown)}
+    return dict(sorted(shown.items()))
 
 
-def _whole(value: Any) -> Any:
-    """Protobuf's numbers are all floats. 640 reads better than 640.0."""
-    if isinstance(value, dict):
-        return {name: _whole(value[name]) for name in sorted(value)}
-    if isinstance(value, list):
-        return list(map(_whole, value))
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+def _plain(facts: Struct) -> dict[str, Any]:
+    """Not `MessageToDict`, which would take most of an export's time."""
+    return {name: _value(value) for name, value in sorted(facts.fields.items())}
+
+
+def _value(value: Value) -> Any:
+    match kind := value.WhichOneof("kind"):
+        case "number_value":
+            return _whole(value.number_value)
+        case "list_value":
+            return list(map(_value, value.list_value.values))
+        case "struct_value":
+            return _plain(value.struct_value)
+    return None if kind in (None, "null_value") else getattr(value, str(kind))
+
+
+def _whole(number: float) -> float | None:
+    """Protobuf's numbers are all floats. 640 reads better than 640.0, and JSON has no NaN."""
+    return int(number) if number.is_integer() else number if math.isfinite(number) else None

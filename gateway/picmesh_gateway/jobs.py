@@ -76,8 +76,10 @@ class JobThread(threading.Thread):
         self.stopping = threading.Event()
         self.under_way = threading.Event()
         """Set once the job has been through a step here, or is known to run elsewhere."""
-        self.errors: list[Exception] = []
-        """Those since the job last ran well for a while."""
+        self.failures: list[str] = []
+        """The latest of those since the job last ran well for a while."""
+        self.error: Exception | None = None
+        """Only the last is kept: its traceback holds all that the job had open."""
 
     def run(self) -> None:
         while not self.stopping.is_set():
@@ -87,7 +89,7 @@ class JobThread(threading.Thread):
                 self.under_way.set()
             except Exception as error:
                 self.under_way.clear()
-                if not self._quiet and str(error) not in map(str, self.errors):
+                if not self._quiet and str(error) not in self.failures:
                     expected = isinstance(error, PicmeshError | OSError)
                     log.error(
                         "The %s stopped, and will go on when it can: %s",
@@ -95,8 +97,8 @@ class JobThread(threading.Thread):
                         error,
                         exc_info=not expected,
                     )
-                self.errors = [*self.errors[-9:], error]
-            self.stopping.wait(0.5)
+                self.error, self.failures = error, [*self.failures[-9:], str(error)]
+            self.stopping.wait(0.5 * max(1, len(self.failures) - 2))
 
     def _work(self) -> None:
         with self._library.lock(self._job) as check:
@@ -105,7 +107,7 @@ class JobThread(threading.Thread):
                 for rest in steps:
                     self.under_way.set()
                     if time.monotonic() - began > 30:
-                        self.errors = []
+                        self.error, self.failures = None, []
                     if self.stopping.wait(rest):
                         return
 
@@ -118,8 +120,8 @@ class Jobs:
         """Return once `finished`. A job that keeps failing raises its error here."""
         while not (all(thread.under_way.is_set() for thread in self._threads) and finished()):
             for thread in self._threads:
-                if len(errors := thread.errors) >= 3:
-                    raise errors[-1]
+                if (error := thread.error) and len(thread.failures) >= 3:
+                    raise error
             time.sleep(0.1)
 
 

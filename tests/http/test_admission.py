@@ -7,12 +7,9 @@ from itertools import islice
 import pytest
 from fastapi.testclient import TestClient
 
-from picmesh.settings import usable_cores
 from picmesh_gateway.http import admission
 from picmesh_gateway.http.app import create_app
 from tests.support import PATIENCE
-
-AT_ONCE = 2 * usable_cores()
 
 
 @pytest.mark.parametrize(
@@ -24,7 +21,7 @@ def test_overload_gets_429_and_the_server_still_answers(local, monkeypatch, limi
     released, search = threading.Event(), local.searcher.search
     monkeypatch.setattr(local.searcher, "search", lambda *a: released.wait(PATIENCE) and search(*a))
     app = create_app(local.library, local.caller, local.searcher)
-    crowd = AT_ONCE + waiting + 2
+    crowd = admission.AT_ONCE + waiting + 2
     with TestClient(app, "http://localhost") as client, ThreadPoolExecutor(crowd) as pool:
         asked = [
             pool.submit(client.request, ("GET", "POST")[number % 2], "/api/v1/search")
@@ -36,5 +33,7 @@ def test_overload_gets_429_and_the_server_still_answers(local, monkeypatch, limi
         finally:
             released.set()
         assert [(r.status_code, "retry-after" in r.headers) for r in refusals] == [(429, True)] * 2
-        assert sum(each.result().status_code == 200 for each in asked) == AT_ONCE + waiting
+        assert (
+            sum(each.result().status_code == 200 for each in asked) == admission.AT_ONCE + waiting
+        )
         assert client.get("/api/v1/search").status_code == 200

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from picmesh.settings import Settings
+from picmesh_gateway.index import nearest as nearest_module
 from picmesh_gateway.index.files import Files
 from picmesh_gateway.index.nearest import nearest
-from picmesh_gateway.index.reader import open_snapshot
+from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.rows import FORMAT, Layout
-from picmesh_gateway.index.writer import TableWriter
+from picmesh_gateway.index.writer import IndexWriter
 from picmesh_gateway.search.intent import Intent
 from picmesh_gateway.search.ranking import Ranker
 from picmesh_gateway.search.terms import find_terms
@@ -23,7 +24,7 @@ def index(tmp_path_factory):
         Files(Settings(library=tmp_path_factory.mktemp("near"))),
         np.random.default_rng(0),
     )
-    writer = TableWriter.create(files, Layout(FORMAT, "space", DIMENSIONS), None)
+    writer = IndexWriter.create(files, Layout(FORMAT, "space", DIMENSIONS), None)
     for numbers in (range(7000), range(6500, 9500), range(9500, 9800)):
         vectors = 1 + random.standard_normal((len(numbers), DIMENSIONS))
         batch = [
@@ -32,7 +33,7 @@ def index(tmp_path_factory):
         ]
         writer.write(batch, (), ())
     assert [bool(names.sketch) for names in writer.edition.segments] == [True, True, False]
-    return open_snapshot(files, writer.edition)
+    return IndexReader(files).open(writer.edition)
 
 
 def aim(seed):
@@ -63,3 +64,21 @@ def test_a_deep_list_begins_with_the_short_one_and_holds_each_picture_once(index
     assert [scored.score for scored in whole] == sorted((s.score for s in whole), reverse=True)
     for depth in (20, 300, 2000):
         assert top(depth) == whole[:depth]
+
+
+@pytest.mark.parametrize("bonus", [0.4, -1])
+def test_a_bonus_that_many_share_leaves_the_order_to_their_vectors(index, bonus, monkeypatch):
+    monkeypatch.setattr(nearest_module, "SPARE_CANDIDATES", 200)
+    rows = np.flatnonzero(index.alive & index.has_vector)
+    cosines = index.dot_products(aim(0), np.arange(len(index)))
+    # The lifted are all far from the lead, or else all the leaders sink.
+    sharing = cosines < 0.1 if bonus > 0 else cosines > 0.1
+    bonuses = np.float32(bonus) * sharing
+    expected = rows[np.argsort(-(cosines + bonuses)[rows])][:20]
+    assert len(set(nearest(index, aim(0), index.alive, 20, bonuses)) & set(expected)) >= 18
+
+
+def test_wishes_that_cancel_out_leave_the_order_to_the_words(index):
+    nothing = np.zeros(DIMENSIONS, np.float32)
+    top = Ranker(index, Intent(find_terms("barn"), nothing, 0.2), index.alive).top(20)
+    assert index.holding("stems", ["barn"])[[scored.row for scored in top]].tolist() == [True] * 20

@@ -12,10 +12,10 @@ from picmesh_gateway.index import files as files_module
 from picmesh_gateway.index import merging
 from picmesh_gateway.index.counting import count_numbers, count_shown
 from picmesh_gateway.index.files import IndexUnreadable
-from picmesh_gateway.index.reader import open_snapshot
+from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.rows import FORMAT, Layout, make_row
 from picmesh_gateway.index.sorting import Order, first_rows
-from picmesh_gateway.index.writer import TableWriter
+from picmesh_gateway.index.writer import IndexWriter
 from picmesh_gateway.search.evidence import gather_evidence
 from picmesh_gateway.search.terms import find_terms
 from tests.index.made import id_of, record
@@ -41,7 +41,7 @@ def written(request, files, monkeypatch):
     monkeypatch.setattr(merging, "SMALL", 4)
     monkeypatch.setattr(merging, "FULL", 40)
     random, model = Random(request.param), {}
-    writer = TableWriter.create(files, LAYOUT, None)
+    writer = IndexWriter.create(files, LAYOUT, None)
     for _ in range(25):
         numbers = random.sample(range(200), random.randrange(1, 25))
         gone, batch = [id_of(n) for n in numbers[::5]], [random_record(random, n) for n in numbers]
@@ -49,7 +49,7 @@ def written(request, files, monkeypatch):
         writer.write(batch, (), gone)
         files.keep_only(writer.edition.files)
         model = {i: r for i, r in model.items() if i not in gone} | {r.id: r for r in batch}
-    index = open_snapshot(files, writer.edition)
+    index = IndexReader(files).open(writer.edition)
     assert len(index.segments) > 1
     assert not index.alive.all()
     return index, sorted(model.values(), key=lambda each: each.occurrences[0].location)
@@ -73,6 +73,8 @@ def test_filters(written):
     assert ids(index, index.tagged("color:red")) == having(lambda r: "red" in r.tags("color"))
     assert ids(index, index.passing("number_width", lambda w: w >= 1)) == having(width)
     assert ids(index, index.among([model[3].id, "unknown"])) == [model[3].id]
+    nines = index.showing_number("shelf", lambda number: number < 10)
+    assert ids(index, nines) == having(lambda r: r.first("shelf") == "9")
     for phrase in ("red barn", "dog dog", "sea 東 red", "barn", "red zebra"):
         expected = having(lambda r, phrase=phrase: phrase in (r.first("caption") or ""))
         assert ids(index, index.in_sequence("words", phrase.split())) == expected
@@ -132,9 +134,9 @@ def test_scores(written):
 
 
 def test_removing_everything_leaves_no_file(files, tmp_path):
-    writer = TableWriter.create(files, LAYOUT, None)
+    writer = IndexWriter.create(files, LAYOUT, None)
     writer.write([record(1), record(2)], (), ())
-    before = open_snapshot(files, writer.edition)
+    before = IndexReader(files).open(writer.edition)
     writer.write([], (), [id_of(1), id_of(2)])
     files.keep_only(writer.edition.files)
     assert not list((tmp_path / "index").iterdir())
@@ -143,12 +145,50 @@ def test_removing_everything_leaves_no_file(files, tmp_path):
 
 def test_damage_in_a_large_file_is_not_copied_by_a_merge(files, tmp_path, monkeypatch):
     monkeypatch.setattr(files_module, "_ALWAYS_VERIFIED", 0)
-    writer = TableWriter.create(files, LAYOUT, None)
+    writer = IndexWriter.create(files, LAYOUT, None)
     writer.write([record(1, [1, 0, 0])], (), ())
     (tmp_path / "index" / writer.edition.segments[0].vectors).write_bytes(b"\1" * 6)
-    writer = TableWriter(files, writer.edition)
+    writer = IndexWriter(files, writer.edition)
     with pytest.raises(IndexUnreadable, match="damaged"):
         writer.write([record(2, [0, 1, 0])], (), ())
+
+
+@pytest.mark.parametrize("kept", [0, 0.5, 0.98])
+def test_a_large_file_that_cannot_be_parsed_counts_as_damage(files, tmp_path, monkeypatch, kept):
+    monkeypatch.setattr(files_module, "_ALWAYS_VERIFIED", 0)
+    writer = IndexWriter.create(files, LAYOUT, None)
+    writer.write([record(1)], (), ())
+    content = (path := tmp_path / "index" / writer.edition.segments[0].columns).read_bytes()
+    path.write_bytes(
+        content[: int(kept * len(content))].ljust(len(content) - 10, b"\0") + content[-10:]
+    )
+    with pytest.raises(IndexUnreadable):
+        IndexReader(files).open(writer.edition)
+
+
+def test_a_plug_in_s_nonsense_does_not_stop_the_index(files):
+    odd = record(1, [1, 2], caption="dog")
+    odd.results["service"].output.terms.add(text="dog", weight=math.nan)
+    writer = IndexWriter.create(files, LAYOUT, None)
+    writer.write([odd], (), ())
+    index = IndexReader(files).open(writer.edition)
+    assert (index.holding("stems", ["dog"])[0], index.has_vector[0]) == (True, False)
+
+
+def test_a_reader_that_is_overtaken_keeps_what_it_has_fetched(files, monkeypatch):
+    monkeypatch.setattr(merging, "SMALL", 4)
+    writer, reader, fetched = IndexWriter.create(files, LAYOUT, None), IndexReader(files), []
+    writer.write([record(number) for number in range(50)], (), ())
+    writer.write([record(50)], (), ())
+    old = writer.edition
+    writer.write([record(51)], (), ())
+    files.keep_only(writer.edition.files)
+    with pytest.raises(IndexUnreadable, match="missing"):
+        reader.open(old)
+    mapping = files.map
+    monkeypatch.setattr(files, "map", lambda name: fetched.append(name) or mapping(name))
+    assert len(reader.open(writer.edition)) == 52
+    assert set(fetched) == writer.edition.files - old.files
 
 
 @pytest.mark.parametrize("batch", [7, 100, 1000])

@@ -104,12 +104,18 @@ def test_a_server_finds_damage_in_a_large_file_as_it_starts(filled, monkeypatch)
     assert len(filled.found("harbour")) == 3
 
 
+def test_what_a_failed_write_left_behind_is_deleted(filled):
+    left = put(filled.library.settings.library / "index" / f"{'0' * 32}-{'0' * 8}.arrow", "half")
+    filled.index()
+    assert not left.exists()
+
+
 def test_rebuild_replaces_the_index_s_files_and_no_others(filled):
     folder = filled.library.settings.library / "index"
     old = set(folder.iterdir())
     mine = put(folder / "notes.txt", "mine")
     with filled.library.catalog.write() as connection:
-        notes.put(connection, "rebuild", notes.get(connection, "index")["table"])
+        notes.put(connection, "rebuild", notes.get(connection, "index")["generation"])
     repair_index(filled.library)
     assert old.isdisjoint(folder.iterdir())
     assert mine.exists()

@@ -70,11 +70,12 @@ def rebuild(library: LibraryOption = None) -> None:
     """Make the search index again from the catalog. Nothing is analysed again."""
     from picmesh_gateway.catalog import notes
     from picmesh_gateway.cli.waiting import repair_index
+    from picmesh_gateway.index.edition import read_edition
 
     with open_library(library) as opened:
         with opened.catalog.write() as connection:
-            edition = notes.get(connection, "index")
-            notes.put(connection, "rebuild", edition and edition["table"])
+            edition = read_edition(connection)
+            notes.put(connection, "rebuild", edition and edition.generation)
         repair_index(opened)
     say("Rebuilt the index.")
 

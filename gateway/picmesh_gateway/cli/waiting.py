@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from picmesh_gateway.catalog import images, notes, services
 from picmesh_gateway.catalog.schema import Stage
 from picmesh_gateway.cli.progress import Meter
+from picmesh_gateway.index.edition import read_edition
 from picmesh_gateway.jobs import Jobs, running
 from picmesh_gateway.library import Library
 
@@ -64,10 +65,10 @@ def repair_index(library: Library) -> None:
 
         def sound() -> bool:
             with library.catalog.read() as connection:
-                edition = notes.get(connection, "index")
+                edition = read_edition(connection)
                 if rebuilt := notes.get(connection, "rebuilt"):
                     meter.show("Rebuilt", *rebuilt)
-                replaced = edition and edition["table"] != notes.get(connection, "rebuild")
+                replaced = edition and edition.generation != notes.get(connection, "rebuild")
                 return bool(replaced and not notes.get(connection, "verify"))
 
         jobs.wait(sound)

@@ -6,7 +6,9 @@ from contextlib import asynccontextmanager
 import anyio
 
 from picmesh.errors import Busy
+from picmesh.settings import usable_cores
 
+AT_ONCE = min(2 * usable_cores(), 16)  # well within the 40 threads that all routes share
 MAX_WAITING = 64
 MAX_WAIT_SECONDS = 10
 
@@ -14,8 +16,8 @@ MAX_WAIT_SECONDS = 10
 class Admission:
     """For the event loop's thread. A search that waits here holds no thread."""
 
-    def __init__(self, at_once: int) -> None:
-        self._turns = anyio.Semaphore(at_once)
+    def __init__(self) -> None:
+        self._turns = anyio.Semaphore(AT_ONCE)
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:

@@ -7,7 +7,6 @@ from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 
 from picmesh.errors import PicmeshError
-from picmesh.settings import usable_cores
 from picmesh_gateway.crawl import routes as site_routes
 from picmesh_gateway.http import (
     copy_routes,
@@ -50,7 +49,7 @@ def create_app(
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call swagger.io
     )
-    app.state.gateway = Gateway(library, caller, searcher, Admission(2 * usable_cores()))
+    app.state.gateway = Gateway(library, caller, searcher, Admission())
     app.include_router(operations.router)
     if api:
         for routes in _API_ROUTES:

@@ -1,5 +1,7 @@
 """`/search`."""
 
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
@@ -35,23 +37,28 @@ def search(gateway: Given, request: Annotated[SearchRequest, Query()]) -> Answer
 @router.post("/search", openapi_extra={"requestBody": _BODY})
 async def search_with_body(gateway: Given, request: Request) -> Answer:
     """The same from JSON, or from a form with an example picture, which is not stored."""
-    asked = await read_search(request)  # before its turn: an upload may be slow
-    async with gateway.searches.turn():
-        return await run_in_threadpool(gateway.searcher.search, *asked)
+    # An upload may be slow, so it arrives before its turn. It waits on disk, and not in memory.
+    async with _received(request) as (asked, upload), gateway.searches.turn():
+        example = await upload.read() if upload else None
+        return await run_in_threadpool(gateway.searcher.search, asked, example)
 
 
-async def read_search(request: Request) -> tuple[SearchRequest, bytes | None]:
+@asynccontextmanager
+async def _received(request: Request) -> AsyncIterator[tuple[SearchRequest, UploadFile | None]]:
+    if not request.headers.get("content-type", "").lower().startswith("multipart/"):
+        yield _valid(SearchRequest.model_validate_json, await request.body() or b"{}"), None
+        return
+    async with request.form(max_files=1) as form:
+        fields: dict[str, Any] = {name: v for name, v in form.items() if isinstance(v, str)}
+        lists = {name: form.getlist(name) for name in _LISTS}
+        upload = next((v for v in form.values() if isinstance(v, UploadFile)), None)
+        if upload and not upload.size:
+            raise BadInput("The example picture is empty.")
+        yield _valid(SearchRequest.model_validate, fields | lists), upload
+
+
+def _valid(validate: Callable[[Any], SearchRequest], given: object) -> SearchRequest:
     try:
-        if not request.headers.get("content-type", "").lower().startswith("multipart/"):
-            return SearchRequest.model_validate_json(await request.body() or b"{}"), None
-        async with request.form(max_files=1) as form:
-            fields: dict[str, Any] = {name: v for name, v in form.items() if isinstance(v, str)}
-            search = SearchRequest.model_validate(
-                fields | {name: form.getlist(name) for name in _LISTS}
-            )
-            upload = next((v for v in form.values() if isinstance(v, UploadFile)), None)
-            if upload and not upload.size:
-                raise BadInput("The example picture is empty.")
-            return search, await upload.read() if upload else None
+        return validate(given)
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from None

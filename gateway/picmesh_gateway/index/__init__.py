@@ -1,1 +1,1 @@
-"""The search index: a LanceDB table with one writer, which can always be made again."""
+"""The search index: segments that are made from the catalog, and can be made again."""

@@ -14,6 +14,7 @@ from picmesh_gateway.index.arrays import Mask
 from picmesh_gateway.index.postings import Postings, invert, unite
 from picmesh_gateway.index.rows import Row
 
+_USUAL_ENTRIES = 200
 _SETS = ("names", "tags", "shown", "order")
 _SEQUENCES = ("words", "stems", "fielded")  # each entry's value is its position
 
@@ -30,6 +31,12 @@ class Columns:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def bulk(self) -> int:
+        """How many usual rows take as much memory as one of these, whose texts may be long."""
+        entries = sum(len(postings.rows) for postings in self.postings.values())
+        return max(1, entries // (_USUAL_ENTRIES * len(self)))
 
     def number(self, column: str) -> NDArray[np.float64]:
         return self.numbers.get(column, np.broadcast_to(np.nan, len(self)))

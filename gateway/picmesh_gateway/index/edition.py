@@ -20,7 +20,7 @@ class SegmentFiles(NamedTuple):
 class Edition:
     """The index as the indexer last committed it. A search reads one edition throughout."""
 
-    table: str
+    generation: str
     """A name that lasts until the index is rebuilt."""
     layout: Layout
     segments: tuple[SegmentFiles, ...] = ()
@@ -35,7 +35,7 @@ class Edition:
     scope: Scope | None = None
     """Set if it holds only what visitors may see."""
     public: "Edition | None" = None
-    """The visitors' table that goes with it, if any sources are offered."""
+    """The visitors' index that goes with it, if any sources are offered."""
 
     @property
     def offer(self) -> Scope | None:
@@ -68,7 +68,7 @@ def write_offer(connection: Connection, scope: Scope | None) -> None:
 
 def _edition(note: dict[str, Any]) -> Edition:
     return Edition(
-        note["table"],
+        note["generation"],
         Layout(**note["layout"]),
         tuple(SegmentFiles(*names) for names in note["segments"]),
         note["dead"],

@@ -6,8 +6,8 @@ import re
 import tempfile
 import uuid
 import zlib
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -25,66 +25,6 @@ Write = Callable[[BinaryIO], object]
 
 class IndexUnreadable(Unavailable):
     pass
-
-
-class Folder:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    def save(self, kind: str, write: Write) -> str:
-        self._path.mkdir(parents=True, exist_ok=True)
-        draft = self._path / f"{uuid.uuid4().hex}.partial"
-        try:
-            with draft.open("w+b") as file:
-                name = _fill(file, kind, write)
-                os.fsync(file.fileno())
-            draft.rename(self._path / name)
-        finally:
-            draft.unlink(missing_ok=True)
-        return name
-
-    @contextmanager
-    def open(self, name: str) -> Iterator[BinaryIO]:
-        with (self._path / name).open("rb") as file:
-            yield file
-
-    def names(self) -> list[str]:
-        return [path.name for path in self._path.glob("*")]
-
-    def delete(self, name: str) -> None:
-        with suppress(PermissionError):  # Windows keeps a mapped file; a later try will succeed
-            (self._path / name).unlink(missing_ok=True)
-
-
-class Bucket:
-    """A file is mapped from a nameless temporary copy, which cannot be left behind."""
-
-    def __init__(self, address: str) -> None:
-        bucket, prefix = split_address(address.rstrip("/"))
-        self._address, self._objects = address, bucket_store(bucket, prefix or None)
-
-    def save(self, kind: str, write: Write) -> str:
-        with tempfile.TemporaryFile() as file, reaching(self._address):
-            name = _fill(file, kind, write)
-            file.seek(0)
-            self._objects.put(name, file)
-        return name
-
-    @contextmanager
-    def open(self, name: str) -> Iterator[BinaryIO]:
-        with tempfile.TemporaryFile() as file:
-            with reaching(self._address):
-                file.writelines(self._objects.get(name).stream())
-            file.seek(0)
-            yield file
-
-    def names(self) -> list[str]:
-        with reaching(self._address):
-            return [each["path"] for each in self._objects.list_with_delimiter()["objects"]]
-
-    def delete(self, name: str) -> None:
-        with reaching(self._address):
-            self._objects.delete(name)
 
 
 class Mapped:
@@ -117,19 +57,75 @@ class Mapped:
             self.content.madvise(getattr(mmap, hint))
 
 
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def save(self, kind: str, write: Write) -> Mapped:
+        self._path.mkdir(parents=True, exist_ok=True)
+        draft = self._path / f"{uuid.uuid4().hex}.partial"
+        try:
+            with draft.open("w+b") as file:
+                name = _fill(file, kind, write)
+                os.fsync(file.fileno())
+            draft.rename(self._path / name)
+        finally:
+            draft.unlink(missing_ok=True)
+        return self.map(name)
+
+    def map(self, name: str) -> Mapped:
+        with (self._path / name).open("rb") as file:
+            return Mapped(name, file)
+
+    def names(self) -> list[str]:
+        return [path.name for path in self._path.glob("*")]
+
+    def delete(self, name: str) -> None:
+        with suppress(PermissionError):  # Windows keeps a mapped file; a later try will succeed
+            (self._path / name).unlink(missing_ok=True)
+
+
+class Bucket:
+    """A file is mapped from a nameless temporary copy, which cannot be left behind."""
+
+    def __init__(self, address: str) -> None:
+        bucket, prefix = split_address(address.rstrip("/"))
+        self._address, self._objects = address, bucket_store(bucket, prefix or None)
+
+    def save(self, kind: str, write: Write) -> Mapped:
+        with tempfile.TemporaryFile() as file, reaching(self._address):
+            name = _fill(file, kind, write)
+            file.seek(0)
+            self._objects.put(name, file)
+            return Mapped(name, file)
+
+    def map(self, name: str) -> Mapped:
+        with tempfile.TemporaryFile() as file, reaching(self._address):
+            file.writelines(self._objects.get(name).stream())
+            file.flush()
+            return Mapped(name, file)
+
+    def names(self) -> list[str]:
+        with reaching(self._address):
+            return [each["path"] for each in self._objects.list_with_delimiter()["objects"]]
+
+    def delete(self, name: str) -> None:
+        with reaching(self._address):
+            self._objects.delete(name)
+
+
 class Files:
     def __init__(self, settings: Settings) -> None:
         address = settings.index_url or str(settings.library / "index")
         self._place = Bucket(address) if address.startswith(S3) else Folder(Path(address))
 
-    def save(self, kind: str, write: Write) -> str:
-        """Store what `write` writes, durably, and return its name."""
+    def save(self, kind: str, write: Write) -> Mapped:
+        """Store what `write` writes, under a new name that ends in `kind`."""
         return self._place.save(kind, write)
 
     def map(self, name: str) -> Mapped:
         try:
-            with self._place.open(name) as file:
-                return Mapped(name, file)
+            return self._place.map(name)
         except FileNotFoundError:
             raise IndexUnreadable(f"The search index's file {name} is missing.") from None
 

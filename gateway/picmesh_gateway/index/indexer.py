@@ -17,7 +17,7 @@ from picmesh_gateway.index.edition import Edition, read_edition, read_offer, wri
 from picmesh_gateway.index.files import Files, IndexUnreadable
 from picmesh_gateway.index.rows import Layout, number_fields
 from picmesh_gateway.index.scope import Scope
-from picmesh_gateway.index.writer import TableWriter
+from picmesh_gateway.index.writer import IndexWriter
 from picmesh_gateway.library import Library
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class Indexer:
         self._files = Files(library.settings)
         self._still_locked = still_locked
         self._grouper = Grouper(library)
-        self._writer: TableWriter | None = None
+        self._writer: IndexWriter | None = None
         self._rest_until = 0.0
 
     def step(self) -> bool:
@@ -53,7 +53,7 @@ class Indexer:
             self._rest_until = now + rest
         return len(changed) == BATCH
 
-    def _open(self) -> TableWriter:
+    def _open(self) -> IndexWriter:
         with self._catalog.read() as connection:
             registry = services.load(connection)
             edition, offer = read_edition(connection), read_offer(connection)
@@ -63,7 +63,7 @@ class Indexer:
         if (
             not edition
             or (edition.layout, edition.offer) != (layout, offer)
-            or edition.table == condemned
+            or edition.generation == condemned
         ):
             self._writer = None
         elif self._writer is None or suspect:
@@ -76,19 +76,21 @@ class Indexer:
                 notes.put(connection, "rebuilt", None)
         return self._writer
 
-    def _reopen(self, edition: Edition, *, thoroughly: bool) -> TableWriter | None:
-        """The table that the catalog names, if it is sound."""
+    def _reopen(self, edition: Edition, *, thoroughly: bool) -> IndexWriter | None:
+        """The index that the catalog names, if it is sound."""
         try:
-            writer = TableWriter(self._files, edition)
+            writer = IndexWriter(self._files, edition)
             if thoroughly:
                 writer.verify()
         except IndexUnreadable as error:
             log.warning("Rebuilding the index from the catalog. %s", error)
             return None
+        self._still_locked()
+        self._files.keep_only(edition.files)  # a write that failed may have left some
         return writer
 
     @contextmanager
-    def _committing(self, writer: TableWriter) -> Iterator[Connection]:
+    def _committing(self, writer: IndexWriter) -> Iterator[Connection]:
         self._still_locked()
         with self._catalog.write() as connection:
             write_edition(connection, writer.edition)
@@ -96,7 +98,7 @@ class Indexer:
         # Searches that are under way keep what they have mapped.
         self._files.keep_only(writer.edition.files)
 
-    def _update(self, writer: TableWriter, image_ids: Sequence[str]) -> None:
+    def _update(self, writer: IndexWriter, image_ids: Sequence[str]) -> None:
         self._grouper.update(image_ids)
         found, roots = self._load(image_ids)
         batch = [record for record in found if record.searchable]
@@ -111,13 +113,15 @@ class Indexer:
         with self._committing(writer) as connection:
             _settle(connection, found)
 
-    def _rebuild(self, layout: Layout, offer: Scope | None, old: Edition | None) -> TableWriter:
-        """Fill a new table, while searches go on reading the old one."""
-        writer = TableWriter.create(self._files, layout, offer)
+    def _rebuild(self, layout: Layout, offer: Scope | None, old: Edition | None) -> IndexWriter:
+        """Fill a new index, while searches go on reading the old one."""
+        writer = IndexWriter.create(self._files, layout, offer)
         last, done = "", 0
         with self._catalog.read() as connection:
             total = images.count_decoded(connection)
         while True:
+            self._still_locked()
+            self._files.keep_only(writer.edition.files | (old.files if old else set()))
             with self._catalog.read() as connection:
                 image_ids = images.decoded_after(connection, last, BATCH)
             if not image_ids:
@@ -125,8 +129,6 @@ class Indexer:
             found, roots = self._load(image_ids)
             writer.write(batch := [record for record in found if record.searchable], roots, ())
             last, done = image_ids[-1], done + len(batch)
-            self._still_locked()
-            self._files.keep_only(writer.edition.files | (old.files if old else set()))
             with self._catalog.write() as connection:
                 notes.put(connection, "rebuilt", (done, total))
 

@@ -6,7 +6,7 @@ size of the segment that a row is in, which bounds both by a logarithm.
 
 from collections.abc import Sequence
 
-FULL = 131_072  # rows; merging many more would take too much memory
+FULL = 131_072  # rows; no merge has twice as many, which bounds its memory
 SMALL = 256  # so few are rewritten in no time
 GROWTH = 4
 LEAST_ALIVE = 0.75

@@ -24,6 +24,11 @@ def nearest(
     where = where & index.has_vector
     if np.count_nonzero(where) <= (pool := SPARE_CANDIDATES + 2 * count):
         candidates = np.flatnonzero(where)
+    elif not vector.any():  # wishes may cancel out, and Faiss then finds nothing
+        candidates = np.flatnonzero(where)
+        candidates = (
+            candidates[:count] if bonuses is None else candidates[least(-bonuses[where], count)]
+        )
     else:
         candidates = _candidates(index, vector, where, count, pool, bonuses)
     scores = index.dot_products(vector, candidates)
@@ -38,17 +43,23 @@ def _candidates(
     def scan(part: tuple[Segment, slice]) -> Leaders:
         segment, span = part
         depth = pool if bonuses is None else max(pool, int(LIFTABLE_SHARE * len(segment)))
-        leaders = segment.leaders(vector, where[span], depth)
+        leaders = segment.leaders(vector, left[span], depth)
         return leaders._replace(rows=leaders.rows + span.start)
 
-    found = list(_scanners.map(scan, index.parts))
-    rows = np.concatenate([each.rows for each in found])
-    hopes = np.concatenate([each.estimates for each in found])
-    if bonuses is None:
-        return np.sort(rows[least(-hopes, pool)])
-    hopes += bonuses[rows]
-    bar = hopes[least(-hopes, count)].min()
-    unseen = where & (bonuses > max(bar - max(each.ceiling for each in found), 0))
-    unseen[rows] = False
-    outsiders = np.flatnonzero(unseen)
-    return np.union1d(rows[least(-hopes, pool)], outsiders[least(-bonuses[outsiders], pool)])
+    left, rows, hopes = where.copy(), np.arange(0), np.empty(0, np.float32)
+    while True:
+        found = list(_scanners.map(scan, index.parts))
+        more = np.concatenate([each.rows for each in found])
+        estimates = np.concatenate([each.estimates for each in found])
+        rows = np.concatenate([rows, more])
+        hopes = np.concatenate([hopes, estimates if bonuses is None else estimates + bonuses[more]])
+        best = least(-hopes, pool)
+        rows, hopes = rows[best], hopes[best]
+        if bonuses is None:
+            return np.sort(rows)
+        # Of the rows that the scan left out, only those with such a bonus could still get in.
+        bar = hopes[least(-hopes, count)].min()
+        left &= bonuses > bar - max(each.ceiling for each in found)
+        left[more] = False
+        if np.count_nonzero(left) <= 3 * pool:
+            return np.union1d(rows, np.flatnonzero(left))

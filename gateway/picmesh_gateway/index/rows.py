@@ -8,21 +8,20 @@ from itertools import accumulate, starmap
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from picmesh.locations import UPLOAD, display, parent, within
-from picmesh.v1.service_pb2 import Field, Term, Text
+from picmesh.locations import display
+from picmesh.v1.service_pb2 import Field, Term
 from picmesh.words import fold, stems, tokens
-from picmesh_gateway.catalog.occurrences import Occurrence
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.combiner.on_demand import vector_giver
 from picmesh_gateway.dates import parse_moment, parse_period
-from picmesh_gateway.index.names import names_in, with_humps_split
+from picmesh_gateway.index.names import names_in
 from picmesh_gateway.index.natural_order import natural_key
+from picmesh_gateway.index.texts import FILE_NAME, implied_terms, relative_parts, searchable_texts
 
 FORMAT = 4
 """Raise it when rows or their tokens change. Every index is then rebuilt from its catalog."""
 
-FILE_NAME, FOLDER_NAME, IMPLIED = "file name", "folder", "implied"
 HAS_VECTOR, HAS_COPIES, LESSER_COPY = "?vector", "?copies", "?lesser"
 LENGTH, GROUP = "length", "group"
 VALUE_MARK = "\x1f"
@@ -33,7 +32,7 @@ _NOT_WORDS = {"gps", "date", "usage"}
 
 @dataclass(frozen=True)
 class Layout:
-    """What a table was made for. One table holds the vectors of one space only."""
+    """What an index was made for. It holds the vectors of one space only."""
 
     format: int
     space: str
@@ -94,33 +93,6 @@ def fielded(field: str, words: Iterable[str]) -> list[str]:
     return [f"{field}:{word}" for word in words]
 
 
-def searchable_texts(record: Record, sources: Sequence[str]) -> list[Text]:
-    """The record's texts, and the names of its files and folders."""
-    names: dict[tuple[str, str], None] = {}
-    for occurrence in record.occurrences:
-        *folders, file = relative_parts(occurrence, sources)
-        names[FILE_NAME, with_humps_split(file)] = None
-        names |= {(FOLDER_NAME, with_humps_split(folder)): None for folder in folders}
-    return [*record.texts, *(Text(field=field, value=value) for field, value in names)]
-
-
-def implied_terms(record: Record, texts: Iterable[Text]) -> list[str]:
-    """What services add to `texts`, such as "aircraft" where these say "helicopter"."""
-    terms = [term.text for stored in record.results.values() for term in stored.output.terms]
-    written = {stem for text in texts for stem in stems(tokens(text.value))} if terms else set()
-    return [term for term in terms if not written.issuperset(stems(tokens(term)))]
-
-
-def relative_parts(occurrence: Occurrence, sources: Sequence[str]) -> list[str]:
-    """The path from the source down, its own name included. "/home/me" describes no picture."""
-    location = occurrence.location
-    if occurrence.page:
-        return display(urlsplit(occurrence.place).path.lstrip("/")).split("/")
-    source = next((source for source in sources if within(location, source)), None)
-    inside = location.removeprefix(parent(source) + "/" if source else UPLOAD)
-    return display(inside).split("/")
-
-
 def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
     outputs = [stored.output for stored in record.results.values()]
     texts = searchable_texts(record, sources)
@@ -132,7 +104,8 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
     written = ((text.field, text.value) for text in record.texts)
     shown = [(field, value[:MAX_VALUE_CHARACTERS]) for field, value in (*written, *public)]
     first = dict(reversed(shown))
-    vector = record.vector(layout.space)
+    given = record.vector(layout.space)
+    vector = given.values if given and len(given.values) == 2 * layout.dimensions else None
     numbers = {number_column(name): value for o in outputs for name, value in o.numbers.items()}
     numbers |= {"size": record.size, LENGTH: len(stemmed), **_dates(record.values("date"))}
     if record.best_copy:
@@ -157,7 +130,7 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
         order=[field + VALUE_MARK + natural_key(value) for field, value in first.items()],
         place=f"{fold(display(record.occurrences[0].location))} {record.part:05} {record.id[:8]}",
         numbers=numbers,
-        vector=vector.values if vector else None,
+        vector=vector,
     )
 
 
@@ -165,7 +138,7 @@ def _weights(terms: Iterable[Term]) -> dict[str, int]:
     heaviest: dict[str, int] = {}
     for term in terms:
         for stem in stems(tokens(term.text)):
-            heaviest[stem] = max(heaviest.get(stem, 0), round(100 * min(term.weight, 2)))
+            heaviest[stem] = max(heaviest.get(stem, 0), round(100 * min(max(0, term.weight), 2)))
     return heaviest
 
 

@@ -1,6 +1,6 @@
 """What visitors may see: some sources, and of their pictures only what is harmless to show.
 
-They search a table of their own, made from the narrowed records. Hiding words in the answer would
+They search an index of their own, made from the narrowed records. Hiding words in the answer would
 not do, because whether a picture is found at all can spell out a path or a note, guess by guess.
 """
 

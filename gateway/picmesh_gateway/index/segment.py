@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable
 from functools import cached_property
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +12,10 @@ from picmesh_gateway.index.arrays import Floats, Mask, Rows
 from picmesh_gateway.index.columns import Columns
 from picmesh_gateway.index.edition import SegmentFiles
 from picmesh_gateway.index.files import Files, IndexUnreadable, Mapped
-from picmesh_gateway.index.postings import exactly
-from picmesh_gateway.index.rows import HAS_VECTOR
+from picmesh_gateway.index.postings import exactly, starting
+from picmesh_gateway.index.rows import HAS_VECTOR, VALUE_MARK
 from picmesh_gateway.index.sketch import WORTH_SKETCHING, Sketch, Vectors, dot_products, make_sketch
+from picmesh_gateway.ranges import number_span
 
 
 class Leaders(NamedTuple):
@@ -25,25 +26,57 @@ class Leaders(NamedTuple):
 
 
 class Segment:
-    def __init__(self, files: Files, names: SegmentFiles, dimensions: int) -> None:
-        self.names = names
-        self._mapped = {name: files.map(name) for name in names if name}
+    def __init__(
+        self, dimensions: int, columns: Mapped, vectors: Mapped, sketch: Mapped | None
+    ) -> None:
+        self.names = SegmentFiles(columns.name, vectors.name, sketch.name if sketch else None)
+        self._mapped = [each for each in (columns, vectors, sketch) if each]
         try:
-            table = pa.ipc.open_file(pa.py_buffer(self._mapped[names.columns].content)).read_all()
+            table = pa.ipc.open_file(pa.py_buffer(columns.content)).read_all()
             self.columns = Columns.from_table(table)
-            self.vectors = _vectors(self._mapped[names.vectors]).reshape(len(self), dimensions)
-        except ValueError as error:  # a large file that was cut short
+            self.vectors = _vectors(vectors).reshape(len(self), dimensions)
+        except (ValueError, OSError, KeyError, pa.ArrowException) as error:  # in a large file
             raise IndexUnreadable(f"The search index is damaged: {error}.") from error
+        self._stored_sketch = sketch
         self._sketch: Sketch | None = None
         self._loading = threading.Lock()
+        self._shown_numbers: dict[str, tuple[Rows, Floats]] = {}
+
+    @classmethod
+    def open(cls, files: Files, names: SegmentFiles, dimensions: int) -> Self:
+        sketch = files.map(names.sketch) if names.sketch else None
+        return cls(dimensions, files.map(names.columns), files.map(names.vectors), sketch)
+
+    @classmethod
+    def save(
+        cls, files: Files, columns: Columns, vectors: Iterable[Vectors], dimensions: int
+    ) -> Self:
+        """`vectors` has one for each row, in any number of pieces: zeros where a row has none."""
+
+        def write_columns(file: BinaryIO) -> None:
+            table = columns.to_table()
+            with pa.ipc.new_file(file, table.schema) as writer:
+                writer.write_table(table)
+
+        saved = files.save("vectors", lambda file: file.writelines(piece.data for piece in vectors))
+        sketch = None
+        if len(present := _with_vectors(columns)) >= WORTH_SKETCHING:
+            content = make_sketch(_vectors(saved).reshape(-1, dimensions), present)
+            sketch = files.save("faiss", lambda file: file.write(content))
+            saved.release()
+        return cls(dimensions, files.save("arrow", write_columns), saved, sketch)
 
     def __len__(self) -> int:
         return len(self.columns)
 
     def verify(self) -> None:
         """Read it in full. Raises `IndexUnreadable` if it is damaged."""
-        for mapped in self._mapped.values():
+        for mapped in self._mapped:
             mapped.verify()
+
+    def release(self) -> None:
+        for mapped in self._mapped:
+            mapped.release()
 
     @cached_property
     def has_vector(self) -> Mask:
@@ -51,41 +84,28 @@ class Segment:
         mask[_with_vectors(self.columns)] = True
         return mask
 
+    def shown_numbers(self, field: str) -> tuple[Rows, Floats]:
+        """Each value of a text field that reads as a number: its row, and that number."""
+        if field not in self._shown_numbers:
+            shown = self.columns.postings["shown"].within(starting(field + VALUE_MARK))
+            spans = (number_span(term[len(field) + 1 :]) for term in shown.terms.to_pylist())
+            numbers = np.repeat([s[0] if s else np.nan for s in spans], np.diff(shown.starts))
+            known = ~np.isnan(numbers)
+            self._shown_numbers[field] = shown.rows[known], numbers[known]
+        return self._shown_numbers[field]
+
     def leaders(self, vector: Floats, where: Mask, count: int) -> Leaders:
         """At least `count` of the rows `where`, if there are so many: those nearest to `vector`."""
         # Scoring a vector exactly costs as much as scanning the sketches of a hundred.
-        if self.names.sketch is None or np.count_nonzero(where) <= len(self) // 100:
+        if self._stored_sketch is None or np.count_nonzero(where) <= len(self) // 100:
             rows = np.flatnonzero(where)
             return Leaders(rows, dot_products(self.vectors, rows, vector), -np.inf)
-        found, estimates = self._loaded(self.names.sketch).leaders(vector, where, count)
-        return Leaders(found, estimates, estimates[-1] if len(found) == count else -np.inf)
-
-    def _loaded(self, name: str) -> Sketch:
         with self._loading:
             if self._sketch is None:
-                self._sketch = Sketch(np.frombuffer(self._mapped[name].content, np.uint8))
-                self._mapped[name].release()  # Faiss keeps a copy
-            return self._sketch
-
-
-def save_segment(
-    files: Files, columns: Columns, vectors: Iterable[Vectors], dimensions: int
-) -> SegmentFiles:
-    """`vectors` has one for each row, in any number of pieces, and zeros where a row has none."""
-
-    def write_columns(file: BinaryIO) -> None:
-        table = columns.to_table()
-        with pa.ipc.new_file(file, table.schema) as writer:
-            writer.write_table(table)
-
-    names = SegmentFiles(
-        files.save("arrow", write_columns),
-        files.save("vectors", lambda file: file.writelines(piece.data for piece in vectors)),
-    )
-    if len(present := _with_vectors(columns)) < WORTH_SKETCHING:
-        return names
-    sketch = make_sketch(_vectors(files.map(names.vectors)).reshape(-1, dimensions), present)
-    return names._replace(sketch=files.save("faiss", lambda file: file.write(sketch)))
+                self._sketch = Sketch(np.frombuffer(self._stored_sketch.content, np.uint8))
+                self._stored_sketch.release()  # Faiss keeps a copy
+        found, estimates = self._sketch.leaders(vector, where, count)
+        return Leaders(found, estimates, estimates[-1] if len(found) == count else -np.inf)
 
 
 def _vectors(mapped: Mapped) -> Vectors:

@@ -1,4 +1,4 @@
-"""One edition of the index, as if it were one table. Its rows are numbered across its segments."""
+"""One edition of the index, with its rows numbered across its segments."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -92,6 +92,14 @@ class Snapshot:
     def passing(self, column: str, test: Callable[[Floats], Mask]) -> Mask:
         """The rows whose number passes `test`. It is given NaN for those that have none."""
         return _joined(test(segment.columns.number(column)) for segment in self.segments)
+
+    def showing_number(self, field: str, test: Callable[[Floats], Mask]) -> Mask:
+        """The rows in which a value of a text field reads as a number that passes `test`."""
+        mask = self.mask()
+        for segment, span in self.parts:
+            holders, numbers = segment.shown_numbers(field)
+            mask[span].put(holders[test(numbers)], True)
+        return mask
 
     @cached_property
     def has_vector(self) -> Mask:

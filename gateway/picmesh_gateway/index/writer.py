@@ -13,10 +13,10 @@ from picmesh_gateway.index.columns import Columns
 from picmesh_gateway.index.edition import Edition
 from picmesh_gateway.index.files import Files
 from picmesh_gateway.index.merging import plan_merges
-from picmesh_gateway.index.reader import open_snapshot
+from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.rows import Layout, make_row
 from picmesh_gateway.index.scope import Scope
-from picmesh_gateway.index.segment import Segment, save_segment
+from picmesh_gateway.index.segment import Segment
 from picmesh_gateway.index.sketch import Vectors
 from picmesh_gateway.index.snapshot import Snapshot
 
@@ -24,16 +24,16 @@ Part = tuple[Segment, Mask]
 """A segment, and which of its rows are alive."""
 
 
-class TableWriter:
+class IndexWriter:
     """It only adds files. Nothing that it does counts until `edition` is in the catalog.
 
-    Whatever it does to the library's table, it does to the visitors' table too.
+    Whatever it does to the library's index, it does to the visitors' too.
     """
 
     def __init__(self, files: Files, edition: Edition) -> None:
-        self._files = files
-        self._index = open_snapshot(files, edition)
-        self._public = edition.public and TableWriter(files, edition.public)
+        self._files, self._edition = files, edition
+        self._index = IndexReader(files).open(edition)
+        self._public = edition.public and IndexWriter(files, edition.public)
 
     @classmethod
     def create(cls, files: Files, layout: Layout, offer: Scope | None) -> Self:
@@ -43,7 +43,7 @@ class TableWriter:
 
     @property
     def edition(self) -> Edition:
-        return replace(self._index.edition, public=self._public.edition if self._public else None)
+        return replace(self._edition, public=self._public.edition if self._public else None)
 
     def verify(self) -> None:
         if self._public:
@@ -54,41 +54,45 @@ class TableWriter:
     def name_numbers(self, numbers: Iterable[str]) -> None:
         if self._public:
             self._public.name_numbers(numbers)
-        edition = self._index.edition
-        self._index.edition = replace(edition, numbers=_with(edition.numbers, numbers))
+        self._edition = replace(self._edition, numbers=_with(self._edition.numbers, numbers))
 
     def write(self, batch: Sequence[Record], roots: Sequence[str], gone: Collection[str]) -> None:
         """Add or replace the rows of `batch`, and remove those with the ids `gone`."""
-        index, edition = self._index, self._index.edition
+        index, edition = self._index, self._edition
         replaced = [*gone, *(record.id for record in batch)]
         if self._public and (offer := edition.offer):
             self._public.write([offer.narrow(r) for r in batch if offer.shows(r)], (), replaced)
         alive = index.alive & ~index.among(replaced)
+        if not batch and np.array_equal(alive, index.alive):
+            return
         parts = [(segment, alive[span]) for segment, span in index.parts if alive[span].any()]
         if batch:
             parts.append(self._added(batch, roots))
         parts = self._tidied(parts)
         alive = np.concatenate([np.empty(0, bool), *(kept for _, kept in parts)])
         dead = np.flatnonzero(~alive).astype("<i8")
-        edition = replace(
+        self._edition = replace(
             edition,
             segments=tuple(segment.names for segment, _ in parts),
-            dead=self._files.save("dead", lambda f: f.write(dead.data)) if len(dead) else None,
+            dead=self._files.save("dead", lambda f: f.write(dead.data)).name if len(dead) else None,
             text_fields=_with(edition.text_fields, (t.field for r in batch for t in r.texts)),
             describers=_with(edition.describers, (name for r in batch for name in r.describers)),
         )
-        self._index = Snapshot(edition, [segment for segment, _ in parts], alive)
+        self._index = Snapshot(self._edition, [segment for segment, _ in parts], alive)
 
     def _added(self, batch: Sequence[Record], roots: Sequence[str]) -> Part:
-        layout = self._index.edition.layout
+        layout = self._edition.layout
         rows = [make_row(record, roots, layout) for record in batch]
         none = bytes(2 * layout.dimensions)
         vectors = np.frombuffer(b"".join(row.vector or none for row in rows), "<f2")
         return self._saved(Columns.of(rows), [vectors])
 
     def _tidied(self, parts: list[Part]) -> list[Part]:
-        sizes, alive = [len(s) for s, _ in parts], [int(np.count_nonzero(a)) for _, a in parts]
-        groups = plan_merges(sizes, alive)
+        bulks = [segment.columns.bulk for segment, _ in parts]
+        groups = plan_merges(
+            [bulk * len(kept) for bulk, (_, kept) in zip(bulks, parts, strict=True)],
+            [bulk * int(kept.sum()) for bulk, (_, kept) in zip(bulks, parts, strict=True)],
+        )
         merged = [self._merged([parts[number] for number in group]) for group in groups]
         taken = {number for group in groups for number in group}
         return [part for number, part in enumerate(parts) if number not in taken] + merged
@@ -100,15 +104,15 @@ class TableWriter:
         return self._saved(columns, _living_vectors(parts))
 
     def _saved(self, columns: Columns, vectors: Iterable[Vectors]) -> Part:
-        dimensions = self._index.edition.layout.dimensions
-        names = save_segment(self._files, columns, vectors, dimensions)
-        return Segment(self._files, names, dimensions), np.ones(len(columns), bool)
+        segment = Segment.save(self._files, columns, vectors, self._edition.layout.dimensions)
+        return segment, np.ones(len(segment), bool)
 
 
 def _living_vectors(parts: Iterable[Part]) -> Iterator[Vectors]:
     for segment, kept in parts:
         for start in range(0, len(segment), 8192):
             yield segment.vectors[start : start + 8192][kept[start : start + 8192]].ravel()
+        segment.release()
 
 
 def _with(names: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What filters, phrases and negated words require of a row of the index."""
 
-from collections.abc import Iterable
-from functools import reduce
+from collections.abc import Iterable, Sequence
+from functools import partial, reduce
 from operator import and_, or_
 from pathlib import PurePosixPath
 
@@ -11,8 +11,7 @@ from picmesh.errors import BadInput
 from picmesh.v1.service_pb2 import Field, Interpretation, Range
 from picmesh.words import fold, stems, tokens
 from picmesh_gateway.index import rows
-from picmesh_gateway.index.arrays import Mask
-from picmesh_gateway.index.counting import count_shown
+from picmesh_gateway.index.arrays import Floats, Mask
 from picmesh_gateway.index.snapshot import Snapshot
 from picmesh_gateway.ranges import Bound, day_span, is_range, number_span, parse_range
 from picmesh_gateway.search.fields import Fields, suggestion
@@ -90,18 +89,15 @@ def _text(index: Snapshot, name: str, value: str) -> Mask:
     if value == ANY:
         return index.tagged(rows.presence(name))
     if is_range(value) and (bounds := parse_range(value, number_span)):
-        values = count_shown(index, index.alive, name)["value"].to_pylist()
-        fitting = [written for written in values if _within(written, bounds)]
-    elif run := stems(tokens(value)):
+        return index.showing_number(name, partial(_within, bounds))
+    if run := stems(tokens(value)):
         return index.in_sequence("fielded", rows.fielded(name, run))
-    else:
-        fitting = [value]
-    return index.holding("shown", (name + rows.VALUE_MARK + written for written in fitting))
+    return index.holding("shown", [name + rows.VALUE_MARK + value])
 
 
-def _within(written: str, bounds: list[Bound]) -> bool:
-    span = number_span(written)
-    return span is not None and all(bound.admits(span[0]) for bound in bounds)
+def _within(bounds: Iterable[Bound], numbers: Floats) -> Mask:
+    within: Mask = reduce(and_, (bound.admits(numbers) for bound in bounds))
+    return within
 
 
 def _tag(field: Field, value: str) -> str:
@@ -113,8 +109,8 @@ def _tag(field: Field, value: str) -> str:
     return rows.tag(field.name, meant)
 
 
-def _bounded(index: Snapshot, column: str, bounds: Iterable[Bound]) -> Mask:
-    return all_of(index, (index.passing(column, bound.admits) for bound in bounds))
+def _bounded(index: Snapshot, column: str, bounds: Sequence[Bound]) -> Mask:
+    return index.passing(column, partial(_within, bounds))
 
 
 def _number_bounds(value: str) -> list[Bound]:

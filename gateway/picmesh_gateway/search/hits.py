@@ -6,7 +6,7 @@ from picmesh.v1.service_pb2 import Text
 from picmesh.words import stems, tokens
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.sources import Sources
-from picmesh_gateway.index.rows import IMPLIED, implied_terms, searchable_texts
+from picmesh_gateway.index.texts import IMPLIED, implied_terms, searchable_texts
 from picmesh_gateway.search.fusion import Scored
 from picmesh_gateway.search.planning import Plan
 from picmesh_gateway.views import Hit, summarise

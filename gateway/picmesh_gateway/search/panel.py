@@ -1,11 +1,15 @@
 """The services that one query consults. One that is away is noted, and the search goes on."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from picmesh.errors import Unavailable
 from picmesh.v1.service_pb2 import Clause, Description, Interpretation, Shortlist
+from picmesh.vectors import unpack
 from picmesh_gateway.catalog.services import Known, Registry, State
 from picmesh_gateway.transport.interface import Caller, Method
 
@@ -49,6 +53,9 @@ class Panel:
         is_words = clause == Clause(text=clause.text, model=clause.model)
         if not (is_words and (meaning := self.remembered.get(key))):
             meaning = self._call(service, "interpret", clause)
+            if meaning is not None and not self._is_sound(meaning):
+                self.missing[service.description.name] = "it gave a vector or a weight of no use"
+                return None
             if is_words and meaning is not None:
                 if len(self.remembered) >= MAX_REMEMBERED:
                     self.remembered.clear()
@@ -61,6 +68,16 @@ class Panel:
             self.missing[reading.service.description.name] = "it did not score every candidate"
             return None
         return None if answer is None else list(answer.scores)
+
+    def _is_sound(self, meaning: Interpretation) -> bool:
+        spaces = (known.description.space for known in self.registry.values())
+        sizes = {space.name: 2 * space.dimensions for space in spaces}
+        vectors = [v for v in (meaning.vector, *meaning.rescoring.retrieve_by) if v.values]
+        return all(
+            len(v.values) == sizes[v.space] and np.isfinite(unpack(v)).all()
+            for v in vectors
+            if v.space in sizes
+        ) and all(map(math.isfinite, (meaning.good, *(boost.weight for boost in meaning.boosts))))
 
     def _call(self, service: Known, method: Method, request: object) -> Any:
         name = service.description.name

@@ -15,7 +15,7 @@ from picmesh_gateway.search.intent import Intent
 MAX_DEPTH = 10_000
 # The list is made in stretches of these lengths, each from what the earlier ones left. A deeper
 # search may find what a shallow one missed, and that must not shift the pages already shown.
-STRETCHES = (250, 1000, MAX_DEPTH)
+STRETCHES = (150, 1000, MAX_DEPTH)
 
 
 class Ranker:
@@ -30,8 +30,8 @@ class Ranker:
         for boost in intent.boosts:
             lift = np.float32(boost.weight) * range_condition(index, boost.range)
             self._bonuses = lift if self._bonuses is None else self._bonuses + lift
-        self._seen = index.mask() if intent.vector is None else index.has_vector
-        self.rankable = self._matched | (where & self._seen)
+        self._by_content = index.mask() if intent.vector is None else index.has_vector
+        self.rankable = self._matched | (where & self._by_content)
         self._left = self.rankable.copy()
         self._ranked: list[Scored] = []
         self._stretches = iter(STRETCHES)
@@ -67,7 +67,7 @@ class Ranker:
         return sorted(ranked, key=lambda scored: (-scored.score, scored.id))
 
     def _best(self, count: int) -> list[Scored]:
-        rows = self._wordiest(self._left & ~self._seen, count)
+        rows = self._wordiest(self._left & ~self._by_content, count)
         if (vector := self.intent.vector) is None:
             return self.score(rows, count)
         rows = np.union1d(rows, nearest(self.index, vector, self._left, count, self._bonuses))

@@ -37,7 +37,8 @@ class Searcher:
         self._catalog = library.catalog
         self._caller = caller
         self._meanings: dict[tuple[str, ...], Interpretation] = {}
-        self._reader = IndexReader(Files(library.settings))
+        files = Files(library.settings)
+        self._own, self._public = IndexReader(files), IndexReader(files)
 
     def search(
         self, request: SearchRequest, example: bytes | None = None, *, scope: Scope | None = None
@@ -74,7 +75,7 @@ class Searcher:
             self._open(thoroughly=True)
 
     def offer(self, scope: Scope | None) -> None:
-        """Have the indexer keep a table for searches in `scope`, in place of any other."""
+        """Have the indexer keep an index for searches in `scope`, in place of any other."""
         with self._catalog.read() as connection:
             if read_offer(connection) == scope:
                 return
@@ -89,7 +90,7 @@ class Searcher:
         while True:
             edition, registry = self._current(scope)
             try:
-                index = self._reader.open(edition)
+                index = (self._public if scope else self._own).open(edition)
                 for segment in index.segments if thoroughly else ():
                     segment.verify()
                 return index, Panel(registry, self._caller, self._meanings)

@@ -72,9 +72,9 @@ class Selection:
     def _good(self) -> dict[int, Scored]:
         if self._plan.by_words:
             return {scored.row: scored for scored in self._by_words()}
-        for depth in (200, 1000, MAX_DEPTH):
-            if len(ranked := self._ranked(depth)) < depth or ranked[-1].weak:
-                break
+        depth = 100
+        while len(ranked := self._ranked(depth)) >= depth < MAX_DEPTH and not ranked[-1].weak:
+            depth *= 10
         return {scored.row: scored for scored in ranked if not scored.weak}
 
     def _by_words(self) -> list[Scored]:
