@@ -17,7 +17,13 @@ from picmesh_gateway.combiner.on_demand import vector_giver
 from picmesh_gateway.dates import parse_moment, parse_period
 from picmesh_gateway.index.names import names_in
 from picmesh_gateway.index.natural_order import natural_key
-from picmesh_gateway.index.texts import FILE_NAME, implied_terms, relative_parts, searchable_texts
+from picmesh_gateway.index.texts import (
+    FILE_NAME,
+    implied_terms,
+    relative_parts,
+    searchable_texts,
+    stems_in,
+)
 
 FORMAT = 4
 """Raise it when rows or their tokens change. Every index is then rebuilt from its catalog."""
@@ -98,7 +104,7 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
     texts = searchable_texts(record, sources)
     analysed = [_analyse(text.field, text.value) for text in texts]
     stemmed = [stem for each in analysed for stem in each.stems]
-    stemmed += stems(tokens(" ".join(implied_terms(record, texts))))
+    stemmed += (stem for term in implied_terms(record, texts) for stem in stems_in(term))
     labels = [(label.field, label.value) for output in outputs for label in output.tags]
     public = (label for label in labels if not label[0].startswith("_"))
     written = ((text.field, text.value) for text in record.texts)
@@ -137,7 +143,7 @@ def make_row(record: Record, sources: Sequence[str], layout: Layout) -> Row:
 def _weights(terms: Iterable[Term]) -> dict[str, int]:
     heaviest: dict[str, int] = {}
     for term in terms:
-        for stem in stems(tokens(term.text)):
+        for stem in stems_in(term.text):
             heaviest[stem] = max(heaviest.get(stem, 0), round(100 * min(max(0, term.weight), 2)))
     return heaviest
 

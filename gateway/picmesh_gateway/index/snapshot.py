@@ -49,7 +49,7 @@ class Snapshot:
             postings = segment.columns.postings[column]
             for entries in postings.spans(bounds):
                 if entries.start < entries.stop:
-                    mask[span].put(postings.rows[entries], True)
+                    mask[span][postings.rows[entries]] = True
         return mask
 
     def tagged(self, *tags: str) -> Mask:
@@ -98,7 +98,7 @@ class Snapshot:
         mask = self.mask()
         for segment, span in self.parts:
             holders, numbers = segment.shown_numbers(field)
-            mask[span].put(holders[test(numbers)], True)
+            mask[span][holders[test(numbers)]] = True
         return mask
 
     @cached_property

@@ -1,6 +1,7 @@
 """All the words that a picture is found by."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from picmesh.locations import UPLOAD, display, parent, within
@@ -26,8 +27,17 @@ def searchable_texts(record: Record, sources: Sequence[str]) -> list[Text]:
 def implied_terms(record: Record, texts: Iterable[Text]) -> list[str]:
     """What services add to `texts`, such as "aircraft" where these say "helicopter"."""
     terms = [term.text for stored in record.results.values() for term in stored.output.terms]
-    written = {stem for text in texts for stem in stems(tokens(text.value))} if terms else set()
-    return [term for term in terms if not written.issuperset(stems(tokens(term)))]
+    written = {stem for text in texts for stem in stems_in(text.value)} if terms else set()
+    return [term for term in terms if not written.issuperset(stems_in(term))]
+
+
+def stems_in(text: str) -> Sequence[str]:
+    return _stems_in_short(text) if len(text) < 40 else stems(tokens(text))
+
+
+@lru_cache(maxsize=1 << 14)
+def _stems_in_short(text: str) -> Sequence[str]:
+    return stems(tokens(text))
 
 
 def relative_parts(occurrence: Occurrence, sources: Sequence[str]) -> list[str]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from picmesh.v1.service_pb2 import Text
-from picmesh.words import stems, tokens
 from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.sources import Sources
-from picmesh_gateway.index.texts import IMPLIED, implied_terms, searchable_texts
+from picmesh_gateway.index.texts import IMPLIED, implied_terms, searchable_texts, stems_in
 from picmesh_gateway.search.fusion import Scored
 from picmesh_gateway.search.planning import Plan
 from picmesh_gateway.views import Hit, summarise
@@ -38,10 +37,10 @@ def make_hit(
 def _matches(texts: Iterable[Text], wanted: set[str]) -> Iterator[str]:
     found: dict[str, dict[str, None]] = {}
     for text in texts:
-        if wanted.isdisjoint(stems(tokens(text.value))):
+        if wanted.isdisjoint(stems_in(text.value)):
             continue
         for word in text.value.split():
-            if not wanted.isdisjoint(stems(tokens(word))):
+            if not wanted.isdisjoint(stems_in(word)):
                 found.setdefault(text.field, {})[word.strip('.,;:!?"()')[:60]] = None
     for field, words in found.items():
         yield f"{field}: {', '.join(list(words)[:8])}"
