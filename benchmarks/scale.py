@@ -144,7 +144,9 @@ def recall(session: Session) -> None:
             for q in (f"{session.sentence()} {kept} copies:all" for _ in range(30)):
                 planner = Planner(library.catalog, index, panel, None)
                 plan = planner.plan(parse(q), SearchRequest(), None)
-                exact = Ranker(index, plan.intent, plan.where).score(np.flatnonzero(plan.where), 20)
+                exact = Ranker(index, plan.intent, plan.words, plan.where).score(
+                    np.flatnonzero(plan.where), 20
+                )
                 page = session.search(q)
                 found += len({scored.id for scored in exact}.intersection(page))
                 wanted, short = wanted + len(exact), short + (len(page) < len(exact))

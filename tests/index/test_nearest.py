@@ -13,6 +13,7 @@ from picmesh_gateway.index.writer import IndexWriter
 from picmesh_gateway.search.intent import Intent
 from picmesh_gateway.search.ranking import Ranker
 from picmesh_gateway.search.terms import find_terms
+from picmesh_gateway.search.word_scores import score_words
 from tests.index.made import record
 
 DIMENSIONS = 63  # odd, which the sketch must pad
@@ -41,6 +42,11 @@ def aim(seed):
     return vector / np.linalg.norm(vector)
 
 
+def barns(index, vector):
+    intent = Intent(find_terms("barn"), vector, 0.2)
+    return Ranker(index, intent, score_words(index, ["barn"]), index.alive)
+
+
 @pytest.mark.parametrize("share", [1, 0.5, 0.1, 0.001])
 @pytest.mark.parametrize("lifting", [False, True])
 def test_the_best_that_pass_a_filter_are_found(index, share, lifting):
@@ -56,7 +62,7 @@ def test_the_best_that_pass_a_filter_are_found(index, share, lifting):
 
 def test_a_deep_list_begins_with_the_short_one_and_holds_each_picture_once(index):
     def top(depth):
-        return Ranker(index, Intent(find_terms("barn"), aim(0), 0.2), index.alive).top(depth)
+        return barns(index, aim(0)).top(depth)
 
     whole = top(20_000)
     blind_and_wordless = sum(n % 50 == 0 and n % 3 > 0 for n in range(9800))
@@ -80,5 +86,5 @@ def test_a_bonus_that_many_share_leaves_the_order_to_their_vectors(index, bonus,
 
 def test_wishes_that_cancel_out_leave_the_order_to_the_words(index):
     nothing = np.zeros(DIMENSIONS, np.float32)
-    top = Ranker(index, Intent(find_terms("barn"), nothing, 0.2), index.alive).top(20)
+    top = barns(index, nothing).top(20)
     assert index.holding("stems", ["barn"])[[scored.row for scored in top]].tolist() == [True] * 20

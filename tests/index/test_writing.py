@@ -16,8 +16,7 @@ from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.rows import FORMAT, Layout, make_row
 from picmesh_gateway.index.sorting import Order, first_rows
 from picmesh_gateway.index.writer import IndexWriter
-from picmesh_gateway.search.evidence import gather_evidence
-from picmesh_gateway.search.terms import find_terms
+from picmesh_gateway.search.word_scores import score_words
 from tests.index.made import id_of, record
 
 LAYOUT = Layout(FORMAT, "space", 3)
@@ -128,9 +127,9 @@ def test_scores(written):
         for n, each in enumerate(stems):
             times = each.count(word)
             expected[n] += rarity * times * 2.2 / (times + 1.2 * (0.25 + 0.75 * len(each) / mean))
-    evidence = gather_evidence(index, find_terms("dogs at sea"), index.alive)
-    assert evidence.bm25[rows] == pytest.approx(expected, abs=1e-4)
-    assert list(evidence.whole[rows]) == [{"dog", "sea"} <= set(each) for each in stems]
+    scores = score_words(index, ["dog", "sea"])
+    assert scores.bm25[rows] == pytest.approx(expected, abs=1e-4)
+    assert list(scores.holds_all[rows]) == [{"dog", "sea"} <= set(each) for each in stems]
 
 
 def test_removing_everything_leaves_no_file(files, tmp_path):

@@ -1,6 +1,7 @@
 """Fusing words and content: with the real encoder, and against a ranking by brute force."""
 
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.search.intent import Intent
 from picmesh_gateway.search.ranking import Ranker
 from picmesh_gateway.search.terms import find_terms
+from picmesh_gateway.search.word_scores import score_words
 from tests.support import SAMPLES, InProcess, names, picture, put
 
 CAPTIONS = {
@@ -113,11 +115,12 @@ def test_a_short_list_is_the_start_of_the_whole_list(shapes, words, boosts):
         index = IndexReader(Files(shapes.library.settings)).open(read_edition(connection))
         wide = {record.id for record in records.every(connection) if record.picture.width > 50}
     intent = Intent(find_terms(words), np.array([0.3, 0.1], np.float32), 0.3, boosts)
-    ranker = Ranker(index, intent, index.alive & index.passing("number_width", lambda w: w > 50))
-    whole = ranker.top(1000)
+    where = index.alive & index.passing("number_width", lambda width: width > 50)
+    ranker = partial(Ranker, index, intent, score_words(index, intent.terms.stems), where)
+    whole = ranker().top(1000)
     assert {scored.id for scored in whole} == wide
     for depth in (1, 20, 100):
-        assert ranker.top(depth) == whole[:depth]
+        assert ranker().top(depth) == whole[:depth]
 
 
 def test_a_filter_applies_before_the_cut_so_pages_are_full(shapes):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from picmesh.errors import BadInput, NotFound, Unavailable
@@ -29,6 +30,8 @@ from picmesh_gateway.search.intent import Intent, form_intent
 from picmesh_gateway.search.ordering import parse_order
 from picmesh_gateway.search.panel import Panel, Reading
 from picmesh_gateway.search.query import Filter, Query
+from picmesh_gateway.search.terms import find_terms
+from picmesh_gateway.search.word_scores import WordScores, score_words
 from picmesh_gateway.views import SearchRequest
 
 MAX_EXAMPLES = 16
@@ -49,6 +52,7 @@ class Plan:
     order: Order | None
     folds_copies: bool
     intent: Intent
+    words: WordScores | None
     second_looks: list[Reading]
 
 
@@ -81,9 +85,12 @@ class Planner:
         )
         liked = self._liked([given for given in named if given.name == "like"], text)
         examples = [*map(self._vector_of, liked), *filter(None, [cursor.example])]
+        with ThreadPoolExecutor(1) as meanwhile:  # encoding the words leaves a core half idle
+            words = meanwhile.submit(score_words, self._index, find_terms(text).stems)
+            wanted = self._read_words(text)
         intent = form_intent(
             text,
-            self._read_words(text),
+            wanted,
             self._read_words(query.text(negated=True)) if text or examples else [],
             examples,
             [reading.meaning for reading in self._readings],
@@ -91,7 +98,7 @@ class Planner:
         )
         if request.relevant or request.irrelevant:
             conditions += self._read_marks(request, text, intent, liked)
-        conditions += (words_condition(self._index, words) for words in query.words)
+        conditions += (words_condition(self._index, each) for each in query.words)
         return Plan(
             self._index,
             self._fields,
@@ -102,6 +109,7 @@ class Planner:
             order,
             not copies,
             intent,
+            words.result(),
             [reading for reading in self._readings if reading.meaning.HasField("rescoring")],
         )
 

@@ -11,6 +11,7 @@ from picmesh_gateway.search.evidence import gather_evidence
 from picmesh_gateway.search.filters import range_condition
 from picmesh_gateway.search.fusion import LIFT, Scored, fuse
 from picmesh_gateway.search.intent import Intent
+from picmesh_gateway.search.word_scores import WordScores
 
 MAX_DEPTH = 10_000
 # The list is made in stretches of these lengths, each from what the earlier ones left. A deeper
@@ -21,9 +22,11 @@ STRETCHES = (150, 1000, MAX_DEPTH)
 class Ranker:
     """Ranks the pictures that pass `where`, for one query."""
 
-    def __init__(self, index: Snapshot, intent: Intent, where: Mask) -> None:
+    def __init__(
+        self, index: Snapshot, intent: Intent, words: WordScores | None, where: Mask
+    ) -> None:
         self.index, self.intent, self.where = index, intent, where
-        evidence = gather_evidence(index, intent.terms, where)
+        evidence = gather_evidence(index, intent.terms, words, where)
         self._matched = evidence.matched if evidence else index.mask()
         self._whole = evidence.whole if evidence else index.mask()
         self._bonuses = evidence.bonuses() if evidence else None

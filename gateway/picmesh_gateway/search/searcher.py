@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from picmesh.errors import Unavailable
 from picmesh.v1.service_pb2 import Interpretation
 from picmesh_gateway.catalog import copies, images, notes, records, services, sources
 from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.index.edition import Edition, read_edition, read_offer, write_offer
 from picmesh_gateway.index.files import Files, IndexUnreadable
+from picmesh_gateway.index.nearest import nearest
 from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.index.snapshot import Snapshot
@@ -72,7 +75,8 @@ class Searcher:
     def warm_up(self) -> None:
         """Read the whole index once. That brings it in from the disk, and finds any damage."""
         with suppress(Unavailable):  # whoever searches will be told
-            self._open(thoroughly=True)
+            index, _ = self._open(thoroughly=True)
+            nearest(index, np.ones(index.edition.layout.dimensions, np.float32), index.alive, 1)
 
     def offer(self, scope: Scope | None) -> None:
         """Have the indexer keep an index for searches in `scope`, in place of any other."""

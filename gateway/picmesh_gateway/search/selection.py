@@ -8,7 +8,6 @@ import numpy as np
 from picmesh_gateway.catalog.database import Catalog
 from picmesh_gateway.index.arrays import Mask
 from picmesh_gateway.index.sorting import first_rows
-from picmesh_gateway.search.evidence import word_weights
 from picmesh_gateway.search.folding import first_copies, one_of_each
 from picmesh_gateway.search.fusion import Scored
 from picmesh_gateway.search.ordering import NEWEST_FIRST
@@ -16,12 +15,13 @@ from picmesh_gateway.search.panel import Panel
 from picmesh_gateway.search.planning import Plan
 from picmesh_gateway.search.ranking import MAX_DEPTH, Ranker
 from picmesh_gateway.search.rescoring import rescore
+from picmesh_gateway.search.word_scores import word_weights
 
 
 class Selection:
     def __init__(self, plan: Plan, panel: Panel, catalog: Catalog) -> None:
         self._plan, self._index = plan, plan.index
-        self._ranker = Ranker(plan.index, plan.intent, plan.where)
+        self._ranker = Ranker(plan.index, plan.intent, plan.words, plan.where)
         self._shortlist: Sequence[Scored] = ()
         self._considered: set[int] = set()
         if plan.second_looks:
