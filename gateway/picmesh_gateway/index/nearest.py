@@ -1,6 +1,7 @@
 """The rows whose vectors are nearest to one: found in the sketches, then scored exactly."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from picmesh_gateway.index.segment import Leaders, Segment
 from picmesh_gateway.index.snapshot import Snapshot
 
 # An estimate is off by about 0.01, within which a million pictures have hundreds of rivals.
-SPARE_CANDIDATES = 600
+SPARE_CANDIDATES = 400
 # A bonus can lift a row from far down. Below this share, only a large one can.
 LIFTABLE_SHARE = 0.02
 
@@ -31,7 +32,8 @@ def nearest(
         )
     else:
         candidates = _candidates(index, vector, where, count, pool, bonuses)
-    scores = index.dot_products(vector, candidates)
+    shares = np.array_split(candidates, min(usable_cores(), 1 + len(candidates) // 256))
+    scores = np.concatenate(list(_scanners.map(partial(index.dot_products, vector), shares)))
     if bonuses is not None:
         scores += bonuses[candidates]
     return candidates[np.argsort(-scores, kind="stable")[:count]]

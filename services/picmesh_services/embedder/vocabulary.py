@@ -14,7 +14,7 @@ class Vocabulary:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = SentencePieceProcessor(model_file=str(folder / VOCABULARY))
         # Mapped, since a query touches a few rows of its 390 MB.
-        self._table = np.memmap(folder / TOKEN_TABLE, "<f2", "r").reshape(-1, WIDTH)
+        self._table = np.asarray(np.memmap(folder / TOKEN_TABLE, "<f2", "r")).reshape(-1, WIDTH)
 
     def pieces(self, text: str) -> list[int]:
         """The ids of the pieces that spell `text`. Commoner pieces have lower ids."""
