@@ -42,7 +42,10 @@ FACETS = ["kind", "concept", "faces", "date"]  # those that the page always show
 class Session:
     """A client that never asks the same sentence twice, unless it means to."""
 
-    def __init__(self, options: Namespace, bench: Bench, client: httpx.Client) -> None:
+    def __init__(
+        self, options: Namespace, bench: Bench, client: httpx.Client, reference: float
+    ) -> None:
+        self.reference = reference  # its median, in ms
         self.options, self.bench, self.client = options, bench, client
         self.server = psutil.Process().children()[0]
         unused = list(dict.fromkeys(synthetic.sentences(options)[::5]))
@@ -71,12 +74,9 @@ class Session:
 
 
 def queries(session: Session) -> None:
-    count, search = session.options.pictures, session.search
-    command = [sys.executable, "-m", "benchmarks.reference", "--query-among", str(count)]
-    reference = json.loads(subprocess.check_output(command))
-    print(f"The reference's query: {reference}")
+    search = session.search
     median = measure("a new sentence", lambda _: search(session.sentence()), ROUNDS)
-    print(f"  = {reference['median_ms'] / median:.2f}x the reference")
+    print(f"  = {session.reference / median:.2f}x the reference")
     for share, folder in synthetic.FOLDERS.items():
 
         def filtered(_: int, folder: str = folder) -> None:
@@ -89,6 +89,8 @@ def queries(session: Session) -> None:
     measure("filters alone", lambda n: search(f"kind:photo width:>{300 + n}"), ROUNDS)
     measure("filters, with four facets", lambda n: search(f"width:>{n}", facets=FACETS), ROUNDS)
     print(f"Memory: {memory(session.server):.0f} MB")
+    time.sleep(60)  # some systems take back cached pages that lie unused
+    measure("a new sentence, after a quiet minute", lambda _: search(session.sentence()), ROUNDS)
 
 
 def features(session: Session) -> None:
@@ -217,14 +219,14 @@ def _mixed_queries(session: Session) -> Iterator[str]:
 
 
 def commands(session: Session) -> None:
-    run, image_id = session.bench.run, synthetic.id_of(1)
+    run, real = session.bench.run, min((session.options.data / "objects" / "images").iterdir())
     measure("picmesh search, with the server", lambda _: run("search", session.sentence()), 10)
     session.server.terminate()
     session.server.wait()
     measure("picmesh search, without", lambda _: run("search", session.sentence()), 5)
-    measure("picmesh show", lambda _: run("show", image_id), 3)
+    measure("picmesh show", lambda _: run("show", real), 3)
     measure("picmesh status", lambda _: run("status"), 3)
-    measure("picmesh edit", lambda n: run("edit", image_id, "--title", f"Edit {n}"), 3)
+    measure("picmesh edit", lambda n: run("edit", real, "--title", f"Edit {n}"), 3)
 
 
 def main() -> None:
@@ -235,9 +237,13 @@ def main() -> None:
     parser.add_argument("--mesh", action="store_true", help="call the services over gRPC")
     options = parser.parse_args()
     bench = synthetic.library_of(options, options.pictures)
+    command = [sys.executable, "-m", "benchmarks.reference", "--query-among", str(options.pictures)]
+    reference = json.loads(subprocess.check_output(command))
+    print(f"The reference's query: {reference}")
     with bench.serving(*["--mesh"] * options.mesh) as client:
-        session = Session(options, bench, client)
-        time.sleep(20)  # the server reads its index once
+        session = Session(options, bench, client, reference["median_ms"])
+        while session.server.cpu_percent(interval=0.5) > 10:  # it reads its index once
+            pass
         for name in (name for name in parts if name in options.parts):
             parts[name](session)
 

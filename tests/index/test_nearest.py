@@ -57,7 +57,7 @@ def test_the_best_that_pass_a_filter_are_found(index, share, lifting):
         exact = index.dot_products(aim(seed), rows) + (bonuses if lifting else 0)
         passing = rows[where & index.has_vector]
         expected = passing[np.argsort(-exact[passing])][:20]
-        assert list(nearest(index, aim(seed), where, 20, bonuses)) == list(expected)
+        assert list(nearest(index, aim(seed), where, 20, bonuses)[0]) == list(expected)
 
 
 def test_a_deep_list_begins_with_the_short_one_and_holds_each_picture_once(index):
@@ -81,7 +81,7 @@ def test_a_bonus_that_many_share_leaves_the_order_to_their_vectors(index, bonus,
     sharing = cosines < 0.1 if bonus > 0 else cosines > 0.1
     bonuses = np.float32(bonus) * sharing
     expected = rows[np.argsort(-(cosines + bonuses)[rows])][:20]
-    assert len(set(nearest(index, aim(0), index.alive, 20, bonuses)) & set(expected)) >= 18
+    assert len(set(nearest(index, aim(0), index.alive, 20, bonuses)[0]) & set(expected)) >= 18
 
 
 def test_wishes_that_cancel_out_leave_the_order_to_the_words(index):

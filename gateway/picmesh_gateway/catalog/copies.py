@@ -52,13 +52,12 @@ def groups_after(connection: Connection, last: str) -> Iterator[list[str]]:
     places = select(func.count(occurrences.c.original)).where(
         file_id == images.c.id, ~occurrences.c.removed
     )
-    alone = select(images.c.id).where(images.c.best_copy.is_(None), places.scalar_subquery() > 1)
+    facts = select(images.c.id, images.c.best_copy, places.scalar_subquery()).order_by(images.c.id)
     exact = (
         [image_id]
         for batch in batches(connection.scalars(repeated.order_by(file_id)), 100)
-        for image_id in connection.scalars(
-            alone.where(images.c.id.in_(batch)).order_by(images.c.id)
-        )
+        for image_id, best, count in connection.execute(facts.where(images.c.id.in_(batch)))
+        if best is None and count > 1
     )
     return heapq.merge(groups, exact)
 

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Collection, Iterable, Mapping
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
 
 from picmesh.errors import BadInput, NotFound
 from picmesh_gateway.catalog.database import batches
@@ -70,12 +70,22 @@ def count_pending(connection: Connection) -> int:
 
 
 def count_decoded(connection: Connection) -> int:
-    """How many images can be found. Each half of the difference is counted from an index."""
-    decoded = select(func.count()).where(images.c.preview > "").scalar_subquery()
-    gone = (
-        select(func.count(images.c.preview)).where(images.c.stage == Stage.GONE).scalar_subquery()
-    )
-    return connection.scalar(select(decoded - gone)) or 0
+    """How many images can be found: all but the few that cannot, which is quicker to count."""
+    undecoded = select(func.count()).where(images.c.preview.is_(None))
+    gone = select(func.count(images.c.preview)).where(images.c.stage == Stage.GONE)
+    return _all_but(connection, undecoded, gone)
+
+
+def count_finished(connection: Connection) -> int:
+    others = [stage for stage in Stage if stage != Stage.DONE]
+    return _all_but(connection, select(func.count()).where(images.c.stage.in_(others)))
+
+
+def _all_but(connection: Connection, *counts: Select[int]) -> int:
+    left: ColumnElement[int] = select(func.count()).select_from(images).scalar_subquery()
+    for count in counts:
+        left -= count.scalar_subquery()
+    return connection.scalar(select(left)) or 0
 
 
 def decoded_after(connection: Connection, last: str, limit: int) -> list[str]:

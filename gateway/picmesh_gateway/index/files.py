@@ -6,7 +6,7 @@ import re
 import tempfile
 import uuid
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -51,6 +51,12 @@ class Mapped:
     def release(self) -> None:
         """After it has been read in full: its pages leave this process, for the system's cache."""
         self._advise("MADV_DONTNEED", self._habit)
+
+    def fetch(self, starts: Iterable[int], size: int) -> None:
+        """Ask the disk for these ranges all at once. Touched one by one, each would be awaited."""
+        for start in starts if hasattr(self.content, "madvise") else ():
+            before = start % mmap.PAGESIZE
+            self.content.madvise(mmap.MADV_WILLNEED, start - before, before + size)
 
     def _advise(self, *hints: str) -> None:
         for hint in hints if hasattr(self.content, "madvise") else ():  # not on Windows

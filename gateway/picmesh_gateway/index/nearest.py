@@ -20,8 +20,11 @@ _scanners = ThreadPoolExecutor(usable_cores(), "scan")
 
 def nearest(
     index: Snapshot, vector: Floats, where: Mask, count: int, bonuses: Floats | None = None
-) -> Rows:
-    """The `count` rows `where` whose dot product with `vector`, plus their bonus, is highest."""
+) -> tuple[Rows, Floats]:
+    """The `count` rows `where` whose dot product with `vector`, plus their bonus, is highest.
+
+    Returns them from the best down, and their dot products.
+    """
     where = where & index.has_vector
     if np.count_nonzero(where) <= (pool := SPARE_CANDIDATES + 2 * count):
         candidates = np.flatnonzero(where)
@@ -33,10 +36,10 @@ def nearest(
     else:
         candidates = _candidates(index, vector, where, count, pool, bonuses)
     shares = np.array_split(candidates, min(usable_cores(), 1 + len(candidates) // 256))
-    scores = np.concatenate(list(_scanners.map(partial(index.dot_products, vector), shares)))
-    if bonuses is not None:
-        scores += bonuses[candidates]
-    return candidates[np.argsort(-scores, kind="stable")[:count]]
+    products = np.concatenate(list(_scanners.map(partial(index.dot_products, vector), shares)))
+    scores = products if bonuses is None else products + bonuses[candidates]
+    best = np.argsort(-scores, kind="stable")[:count]
+    return candidates[best], products[best]
 
 
 def _candidates(

@@ -37,7 +37,7 @@ class Segment:
             self.vectors = _vectors(vectors).reshape(len(self), dimensions)
         except (ValueError, OSError, KeyError, pa.ArrowException) as error:  # in a large file
             raise IndexUnreadable(f"The search index is damaged: {error}.") from error
-        self._stored_sketch = sketch
+        self._stored_vectors, self._stored_sketch = vectors, sketch
         self._sketch: Sketch | None = None
         self._loading = threading.Lock()
         self._shown_numbers: dict[str, tuple[Rows, Floats]] = {}
@@ -94,12 +94,18 @@ class Segment:
             self._shown_numbers[field] = shown.rows[known], numbers[known]
         return self._shown_numbers[field]
 
+    def dot_products(self, vector: Floats, rows: Rows) -> Floats:
+        if self._stored_sketch:  # or else every search reads them all, and they stay in memory
+            size = self.vectors.strides[0]
+            self._stored_vectors.fetch((rows * size).tolist(), size)
+        return dot_products(self.vectors, rows, vector)
+
     def leaders(self, vector: Floats, where: Mask, count: int) -> Leaders:
         """At least `count` of the rows `where`, if there are so many: those nearest to `vector`."""
-        # Scoring a vector exactly costs as much as scanning the sketches of a hundred.
-        if self._stored_sketch is None or np.count_nonzero(where) <= len(self) // 100:
+        # Scoring a vector exactly costs as much as scanning the sketches of hundreds.
+        if self._stored_sketch is None or np.count_nonzero(where) <= len(self) // 400:
             rows = np.flatnonzero(where)
-            return Leaders(rows, dot_products(self.vectors, rows, vector), -np.inf)
+            return Leaders(rows, self.dot_products(vector, rows), -np.inf)
         with self._loading:
             if self._sketch is None:
                 self._sketch = Sketch(np.frombuffer(self._stored_sketch.content, np.uint8))

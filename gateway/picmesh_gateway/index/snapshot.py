@@ -14,7 +14,6 @@ from picmesh_gateway.index.arrays import Floats, Mask, Rows
 from picmesh_gateway.index.edition import Edition
 from picmesh_gateway.index.postings import exactly
 from picmesh_gateway.index.segment import Segment
-from picmesh_gateway.index.sketch import dot_products
 
 
 class Entries(NamedTuple):
@@ -144,7 +143,7 @@ class Snapshot:
         """Exact, and NaN for a row that has no vector."""
         products = np.empty(len(some), np.float32)
         for segment, picked, local in self._by_segment(some):
-            products[picked] = dot_products(segment.vectors, local, vector)
+            products[picked] = segment.dot_products(vector, local)
         return np.where(self.has_vector[some], products, np.nan)
 
     def _by_segment(self, some: Rows) -> Iterator[tuple[Segment, Rows, Rows]]:

@@ -86,7 +86,7 @@ class Planner:
         liked = self._liked([given for given in named if given.name == "like"], text)
         examples = [*map(self._vector_of, liked), *filter(None, [cursor.example])]
         with ThreadPoolExecutor(1) as meanwhile:  # encoding the words leaves a core half idle
-            words = meanwhile.submit(score_words, self._index, find_terms(text).stems)
+            words = meanwhile.submit(lambda: score_words(self._index, find_terms(text).stems))
             wanted = self._read_words(text)
         intent = form_intent(
             text,

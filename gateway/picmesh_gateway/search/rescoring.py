@@ -69,9 +69,9 @@ def _shortlist(ranker: Ranker, readings: Sequence[Reading]) -> Rows:
     leads = intent.ranks and not moved
     share = max(1, depth // max(1, len(aims) + leads))
 
-    found = [nearest(index, aim, ranker.where, share) for aim in aims]
+    found = [nearest(index, aim, ranker.where, share)[0] for aim in aims]
     if leads:
-        found.append(np.array([scored.row for scored in ranker.top(share)], np.intp))
+        found.append(ranker.leading(share).rows)
     elif aims:
         found.append(ranker.best_by_words(share // 4))
     else:

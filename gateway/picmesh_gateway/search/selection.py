@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from picmesh_gateway.catalog.database import Catalog
-from picmesh_gateway.index.arrays import Mask
+from picmesh_gateway.index.arrays import Mask, Rows
 from picmesh_gateway.index.sorting import first_rows
 from picmesh_gateway.search.folding import first_copies, one_of_each
 from picmesh_gateway.search.fusion import Scored
@@ -47,19 +48,22 @@ class Selection:
             return ranked[offset:depth], min(total, MAX_DEPTH)
         # In any other order the weak matches would mingle with the good ones, so they are left out.
         if self._is_ranked and order is None:
-            return list(self._good.values())[offset : offset + limit], len(self._good)
-        rows = first_rows(self._index, self.matches, order or NEWEST_FIRST, offset + limit)[offset:]
-        if self._is_ranked and not self._filters_decide:
-            return [self._good[row] for row in rows.tolist()], len(self._good)
-        listed = zip(self._index.ids(rows), rows.tolist(), strict=True)
-        return [Scored(image_id, row, 0) for image_id, row in listed], _count(self.matches)
+            rows = self._good[offset : offset + limit]
+        else:
+            rows = first_rows(self._index, self.matches, order or NEWEST_FIRST, offset + limit)
+            rows = rows[offset:]
+            if self._filters_decide:
+                listed = map(Scored, self._index.ids(rows), rows.tolist(), repeat(0))
+                return list(listed), _count(self.matches)
+        scored = self._rescored or {s.row: s for s in self._ranker.score(rows, len(rows))}
+        return [scored[row] for row in rows.tolist()], len(self._good)
 
     @cached_property
     def matches(self) -> Mask:
         """The good matches."""
-        if self._filters_decide:
-            return self._folded(self._plan.where)
-        return self._index.mask(list(self._good))
+        return (
+            self._folded(self._plan.where) if self._filters_decide else self._index.mask(self._good)
+        )
 
     @property
     def _filters_decide(self) -> bool:
@@ -69,9 +73,21 @@ class Selection:
         )
 
     @cached_property
-    def _good(self) -> dict[int, Scored]:
+    def _good(self) -> Rows:
+        """The good matches, from the best down."""
+        if self._rescored is not None:
+            return np.array(list(self._rescored), np.intp)
+        leading = self._ranker.leading(MAX_DEPTH)
+        rows = leading.rows[leading.scores >= self._plan.intent.good]
+        return rows[first_copies(self._index, rows)] if self._plan.folds_copies else rows
+
+    @cached_property
+    def _rescored(self) -> dict[int, Scored] | None:
+        """The same by row, if their scores are not the ranker's."""
         if self._plan.by_words:
             return {scored.row: scored for scored in self._by_words()}
+        if not self._plan.second_looks:
+            return None
         depth = 100
         while len(ranked := self._ranked(depth)) >= depth < MAX_DEPTH and not ranked[-1].weak:
             depth *= 10
@@ -89,8 +105,15 @@ class Selection:
             where[first_rows(index, level, ties, MAX_DEPTH - _count(where))] = True
         rows = first_rows(index, where, ties, MAX_DEPTH)
         rows = rows[np.argsort(-weights[rows], kind="stable")]
-        ranked = list(map(Scored, index.ids(rows), rows.tolist(), weights[rows].tolist()))
-        return first_copies(index, ranked) if self._plan.folds_copies else ranked
+        return self._firsts(
+            list(map(Scored, index.ids(rows), rows.tolist(), weights[rows].tolist()))
+        )
+
+    def _firsts(self, ranked: list[Scored]) -> list[Scored]:
+        if not self._plan.folds_copies:
+            return ranked
+        rows = np.array([scored.row for scored in ranked], np.intp)
+        return [ranked[place] for place in first_copies(self._index, rows)]
 
     def _folded(self, where: Mask) -> Mask:
         return one_of_each(self._index, where) if self._plan.folds_copies else where
@@ -106,8 +129,7 @@ class Selection:
                 ranked += self._after_shortlist(leaders)
             else:
                 more = self._open_ended
-            if self._plan.folds_copies:
-                ranked = first_copies(self._index, ranked)
+            ranked = self._firsts(ranked)
             if len(ranked) >= depth or not more or wanted > MAX_DEPTH:
                 return ranked
             wanted *= 2

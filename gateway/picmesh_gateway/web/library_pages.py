@@ -3,9 +3,8 @@
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from sqlalchemy import func, select
 
-from picmesh_gateway.catalog.schema import Stage, images
+from picmesh_gateway.catalog import images
 from picmesh_gateway.http.context import Given
 from picmesh_gateway.http.copy_routes import After, list_groups
 from picmesh_gateway.http.teaching_routes import list_pupils
@@ -35,5 +34,5 @@ def status_figures(gateway: Given, request: Request) -> Response:
 def _figures(library: Library) -> dict[str, Any]:
     # The status cannot tell this: a picture may be counted both as found and as pending.
     with library.catalog.read() as connection:
-        finished = connection.scalar(select(func.count()).where(images.c.stage == Stage.DONE))
+        finished = images.count_finished(connection)
     return {"status": library_status(library), "finished": finished}

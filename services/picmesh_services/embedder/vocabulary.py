@@ -1,5 +1,6 @@
 """Text to tokens, and tokens to their rows in the model's table."""
 
+import mmap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,11 @@ class Vocabulary:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = SentencePieceProcessor(model_file=str(folder / VOCABULARY))
         # Mapped, since a query touches a few rows of its 390 MB.
-        self._table = np.asarray(np.memmap(folder / TOKEN_TABLE, "<f2", "r")).reshape(-1, WIDTH)
+        with (folder / TOKEN_TABLE).open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if hasattr(mapped, "madvise"):  # not on Windows
+            mapped.madvise(mmap.MADV_RANDOM)
+        self._table = np.frombuffer(mapped, "<f2").reshape(-1, WIDTH)
 
     def pieces(self, text: str) -> list[int]:
         """The ids of the pieces that spell `text`. Commoner pieces have lower ids."""
