@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
 from picmesh.errors import BadInput
-from picmesh_gateway.http.context import IN_TURN, Given
+from picmesh_gateway.http.context import Gateway, Given
 from picmesh_gateway.views import Answer, SearchRequest
 
 router = APIRouter(tags=["search"])
@@ -28,19 +28,25 @@ _BODY: dict[str, Any] = {
 }
 
 
-@router.get("/search", dependencies=IN_TURN)
-def search(gateway: Given, request: Annotated[SearchRequest, Query()]) -> Answer:
+@router.get("/search", response_model=Answer)
+async def search(gateway: Given, request: Annotated[SearchRequest, Query()]) -> Response:
     """Pictures that match a query, best first."""
-    return gateway.searcher.search(request)
+    return await _answer(gateway, request, None)
 
 
-@router.post("/search", openapi_extra={"requestBody": _BODY})
-async def search_with_body(gateway: Given, request: Request) -> Answer:
+@router.post("/search", response_model=Answer, openapi_extra={"requestBody": _BODY})
+async def search_with_body(gateway: Given, request: Request) -> Response:
     """The same from JSON, or from a form with an example picture, which is not stored."""
-    # An upload may be slow, so it arrives before its turn. It waits on disk, and not in memory.
-    async with _received(request) as (asked, upload), gateway.searches.turn():
+    async with _received(request) as (asked, upload):
+        return await _answer(gateway, asked, upload)
+
+
+async def _answer(gateway: Gateway, request: SearchRequest, upload: UploadFile | None) -> Response:
+    """An upload may be slow, so it has arrived before its turn. It waits on disk."""
+    async with gateway.searches.turn():
         example = await upload.read() if upload else None
-        return await run_in_threadpool(gateway.searcher.search, asked, example)
+        answer = await run_in_threadpool(gateway.searcher.search, request, example)
+    return Response(answer.model_dump_json(), media_type="application/json")
 
 
 @asynccontextmanager

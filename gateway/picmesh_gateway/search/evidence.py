@@ -23,7 +23,7 @@ def gather_evidence(
         in_order = (holding(index, run, exactly=False) for run in terms.runs if len(run) > 1)
         whole &= all_of(index, in_order)
     names = list(_name_holders(index, terms, where))
-    return TextEvidence(scores.bm25, scores.weights, matched, whole, names)
+    return TextEvidence(scores, matched, whole, names)
 
 
 def _name_holders(index: Snapshot, terms: Terms, where: Mask) -> Iterator[Rows]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from picmesh_gateway.index.arrays import Floats, Mask, Rows
+from picmesh_gateway.search.word_scores import WordScores
 
 BM25_WEIGHT = 0.0025
 WHOLE_QUERY_BONUS = 0.04
@@ -32,11 +33,9 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True)
 class TextEvidence:
-    """Its arrays have a value for each row of the index."""
+    """Its masks and scores have a value for each row of the index."""
 
-    bm25: Floats
-    weights: Floats
-    """How much the query's words count in each picture's texts."""
+    words: WordScores
     matched: Mask
     """The pictures whose texts hold any word of the query."""
     whole: Mask
@@ -46,11 +45,12 @@ class TextEvidence:
 
     def bonuses(self) -> Floats:
         """What the texts add to each picture's cosine."""
-        total = BM25_WEIGHT * self.bm25
+        total = BM25_WEIGHT * self.words.bm25
         # The fewer pictures share the whole query, or a name, the surer it is that they are meant.
         if len(whole := np.flatnonzero(self.whole)):
-            total[whole] += WHOLE_QUERY_BONUS + NAME_BONUS / len(whole)
-        total *= self.weights
+            total[whole] += (WHOLE_QUERY_BONUS + NAME_BONUS / len(whole)) * self.words.weights[
+                whole
+            ]
         for holders in filter(len, self.names):
             total[holders] += NAME_BONUS / len(holders)
         return total

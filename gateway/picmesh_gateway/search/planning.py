@@ -154,7 +154,9 @@ class Planner:
 
     def _read_words(self, text: str) -> list[Interpretation]:
         services = self._panel.offering(lambda description: text and description.interprets)
-        readings = (self._panel.interpret(service, Clause(text=text)) for service in services)
+        # One that cannot run has given nothing to rank by. Only the encoder is then missed.
+        able = (s for s in services if s.active or s.description.HasField("space"))
+        readings = (self._panel.interpret(service, Clause(text=text)) for service in able)
         return [reading.meaning for reading in readings if reading]
 
     def _with_example(self, cursor: Cursor, example: bytes | None) -> Cursor:

@@ -16,6 +16,7 @@ class WordScores(NamedTuple):
     """Each has a value for every row of the index."""
 
     bm25: Floats
+    """Times the weights."""
     weights: Floats
     """How much the words count in the picture's texts."""
     holds_any: Mask
@@ -27,7 +28,8 @@ def score_words(index: Snapshot, stems: Sequence[str]) -> WordScores | None:
     if not (stems and index.alive.any()):
         return None
     bm25, held = _bm25(index, stems)
-    return WordScores(bm25, _mean_weights(index, stems), held > 0, held == len(stems))
+    bm25 *= (weights := _mean_weights(index, stems))
+    return WordScores(bm25, weights, held > 0, held == len(stems))
 
 
 def word_weights(index: Snapshot, stems: Sequence[str]) -> tuple[Mask, Floats]:

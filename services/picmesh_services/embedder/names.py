@@ -4,6 +4,7 @@ The token table knows what a word's pieces mean. The vocabulary is in order of f
 knows whether the word is usual, and if it mostly has a capital. A linear classifier uses both.
 """
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -57,8 +58,10 @@ def features(word: str, vocabulary: Vocabulary) -> NDArray[np.float32]:
 
 class NameFinder:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._weights = np.load(CLASSIFIER)
+        weights = np.load(CLASSIFIER)
+        self._log_odds = lru_cache(maxsize=10_000)(
+            lambda word: features(word, vocabulary) @ weights
+        )
 
     def __call__(self, text: str) -> list[str]:
         """The words of `text` that look like names, as typed, each once."""
@@ -67,7 +70,7 @@ class NameFinder:
         found = (
             word
             for word in words(text)
-            if features(word, self._vocabulary) @ self._weights
+            if self._log_odds(word)
             > (-_CAPITAL if telling and word.istitle() and not text.startswith(word) else 0)
         )
         return list(dict.fromkeys(found))
