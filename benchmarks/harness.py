@@ -48,7 +48,7 @@ def read_rows(table: Path) -> list[dict[str, str]]:
 
 @dataclass(frozen=True)
 class Bench:
-    """A library, with only the named services on. No names means all."""
+    """A library, with only the named services on. No names means all that need no extra."""
 
     folder: Path
     services: Sequence[str] = ()
@@ -58,6 +58,8 @@ class Bench:
     @property
     def environment(self) -> dict[str, str]:
         own = {"PICMESH_LIBRARY": str(self.folder), "PICMESH_SERVICES": ",".join(self.services)}
+        if not self.services:
+            own["PICMESH_DISABLED"] = "text-reader"
         return {**os.environ, **own, **self.options}
 
     def run(self, *command: str | Path) -> str:
