@@ -54,6 +54,8 @@ def test_without_yunet_indexing_ends_and_faces_come_later(tmp_path):
         status = command.run("status").stdout
         assert "unavailable" in status
         assert "PICMESH_MODELS" in status
+        assert command.json("search", "head")["missing"] == {}
+        assert "head.jpg" in command.run("export", "head").stdout
 
         command = Command(tmp_path / "library", SERVICES, **offline)
         command.run("index", tmp_path / "pictures")

@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 
 from picmesh.vectors import unpack
-from picmesh_gateway.index import files as files_module
-from picmesh_gateway.index import merging
+from picmesh_gateway.index import mapped, merging
 from picmesh_gateway.index.counting import count_numbers, count_shown
-from picmesh_gateway.index.files import IndexUnreadable
+from picmesh_gateway.index.mapped import IndexUnreadable
 from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.rows import FORMAT, Layout, make_row
 from picmesh_gateway.index.sorting import Order, first_rows
@@ -143,7 +142,7 @@ def test_removing_everything_leaves_no_file(files, tmp_path):
 
 
 def test_damage_in_a_large_file_is_not_copied_by_a_merge(files, tmp_path, monkeypatch):
-    monkeypatch.setattr(files_module, "_ALWAYS_VERIFIED", 0)
+    monkeypatch.setattr(mapped, "_ALWAYS_VERIFIED", 0)
     writer = IndexWriter.create(files, LAYOUT, None)
     writer.write([record(1, [1, 0, 0])], (), ())
     (tmp_path / "index" / writer.edition.segments[0].vectors).write_bytes(b"\1" * 6)
@@ -154,7 +153,7 @@ def test_damage_in_a_large_file_is_not_copied_by_a_merge(files, tmp_path, monkey
 
 @pytest.mark.parametrize("kept", [0, 0.5, 0.98])
 def test_a_large_file_that_cannot_be_parsed_counts_as_damage(files, tmp_path, monkeypatch, kept):
-    monkeypatch.setattr(files_module, "_ALWAYS_VERIFIED", 0)
+    monkeypatch.setattr(mapped, "_ALWAYS_VERIFIED", 0)
     writer = IndexWriter.create(files, LAYOUT, None)
     writer.write([record(1)], (), ())
     content = (path := tmp_path / "index" / writer.edition.segments[0].columns).read_bytes()

@@ -20,8 +20,8 @@ from picmesh_gateway.catalog import notes, schema
 from picmesh_gateway.cli.waiting import repair_index
 from picmesh_gateway.combiner.sweeping import sweep
 from picmesh_gateway.describing import find_image
-from picmesh_gateway.index import files
-from picmesh_gateway.index.files import IndexUnreadable
+from picmesh_gateway.index import mapped
+from picmesh_gateway.index.mapped import IndexUnreadable
 from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.ingest.pushing import apply_change
 from picmesh_gateway.library import Library
@@ -95,7 +95,7 @@ def test_a_search_follows_an_index_that_is_replaced_as_it_opens(filled, tmp_path
 
 
 def test_a_server_finds_damage_in_a_large_file_as_it_starts(filled, monkeypatch):
-    monkeypatch.setattr(files, "_ALWAYS_VERIFIED", 0)
+    monkeypatch.setattr(mapped, "_ALWAYS_VERIFIED", 0)
     damaged = next(filled.library.settings.library.glob("index/*.vectors"))
     damaged.write_bytes(b"\1" * damaged.stat().st_size)
     filled.searcher.warm_up()

@@ -168,7 +168,7 @@ def _ask(library: "Library", question: Callable[["Searcher"], T]) -> T:
     # The model loads in another process while this one opens the index.
     with closing(open_caller(library.settings, report=note)) as caller:
         from picmesh_gateway.cli.waiting import repair_index
-        from picmesh_gateway.index.files import IndexUnreadable
+        from picmesh_gateway.index.mapped import IndexUnreadable
         from picmesh_gateway.search.searcher import Searcher
 
         try:

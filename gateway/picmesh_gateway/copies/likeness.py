@@ -91,7 +91,9 @@ class _Run(NamedTuple):
     def holding(self, codes: NDArray[np.int32]) -> NDArray[np.int32]:
         """The pictures that share at least one of `codes`, those that share most first."""
         starts = np.searchsorted(self.codes, codes)
-        counts = np.minimum(np.searchsorted(self.codes, codes, "right") - starts, _BUCKET_LIMIT)
+        held = self.codes.take(starts, mode="clip") == codes
+        starts, ends = starts[held], np.searchsorted(self.codes, codes[held], "right")
+        counts = np.minimum(ends - starts, _BUCKET_LIMIT)
         offsets = np.repeat(starts - np.cumsum(counts) + counts, counts)
         owners, votes = np.unique(
             self.owners[offsets + np.arange(len(offsets))], return_counts=True
@@ -121,10 +123,10 @@ class Likenesses:
         codes, found = np.unique(_codes(windows)), []
         for run in self._runs:
             owners = run.holding(codes)
-            correlations = run.middles[owners].astype(np.float32) @ windows.T / 127
-            for owner, row in zip(owners, correlations, strict=True):
-                if row[best := int(row.argmax())] >= _MIN_CORRELATION:
-                    (top, bottom), (left, right) = (_SPANS[n] for n in divmod(best, len(_SPANS)))
-                    window = (left, top, right, bottom)
-                    found.append(Resemblance(run.ids[owner].decode(), float(row[best]), window))
+            products = run.middles[owners].astype(np.float32) @ windows.T
+            for place in np.flatnonzero(products.max(axis=1) >= 127 * _MIN_CORRELATION):
+                best = int(products[place].argmax())
+                (top, bottom), (left, right) = (_SPANS[n] for n in divmod(best, len(_SPANS)))
+                image_id, correlation = run.ids[owners[place]].decode(), products[place, best] / 127
+                found.append(Resemblance(image_id, float(correlation), (left, top, right, bottom)))
         return sorted(found, key=lambda each: (-each.correlation, each.image_id))

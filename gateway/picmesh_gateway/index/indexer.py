@@ -14,7 +14,8 @@ from picmesh_gateway.catalog.records import Record
 from picmesh_gateway.catalog.schema import Stage
 from picmesh_gateway.copies.grouping import Grouper
 from picmesh_gateway.index.edition import Edition, read_edition, read_offer, write_edition
-from picmesh_gateway.index.files import Files, IndexUnreadable
+from picmesh_gateway.index.files import Files
+from picmesh_gateway.index.mapped import IndexUnreadable
 from picmesh_gateway.index.rows import Layout, number_fields
 from picmesh_gateway.index.scope import Scope
 from picmesh_gateway.index.writer import IndexWriter

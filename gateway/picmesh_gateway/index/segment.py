@@ -11,7 +11,8 @@ import pyarrow as pa
 from picmesh_gateway.index.arrays import Floats, Mask, Rows
 from picmesh_gateway.index.columns import Columns
 from picmesh_gateway.index.edition import SegmentFiles
-from picmesh_gateway.index.files import Files, IndexUnreadable, Mapped
+from picmesh_gateway.index.files import Files
+from picmesh_gateway.index.mapped import IndexUnreadable, Mapped
 from picmesh_gateway.index.postings import exactly, starting
 from picmesh_gateway.index.rows import HAS_VECTOR, VALUE_MARK
 from picmesh_gateway.index.sketch import WORTH_SKETCHING, Sketch, Vectors, dot_products, make_sketch

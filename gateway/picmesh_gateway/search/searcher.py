@@ -11,7 +11,8 @@ from picmesh.v1.service_pb2 import Interpretation
 from picmesh_gateway.catalog import copies, images, notes, records, services, sources
 from picmesh_gateway.catalog.services import Registry
 from picmesh_gateway.index.edition import Edition, read_edition, read_offer, write_offer
-from picmesh_gateway.index.files import Files, IndexUnreadable
+from picmesh_gateway.index.files import Files
+from picmesh_gateway.index.mapped import IndexUnreadable
 from picmesh_gateway.index.nearest import nearest
 from picmesh_gateway.index.reader import IndexReader
 from picmesh_gateway.index.scope import Scope
