@@ -19,6 +19,7 @@ _ORDER = 6  # frequencies along each axis
 _BANDS, _BITS = 6, 22
 _MIN_CONTRAST = 1.0  # grey levels; below it a picture has no shape to know it by
 _MIN_CORRELATION = 0.88
+_MIN_COARSE_CORRELATION = 0.6  # a pair that reaches the above has 0.7 in a window next to its best
 _BUCKET_LIMIT = 64  # hundreds of copies of one picture need not all be looked at
 
 Window = tuple[float, float, float, float]
@@ -26,6 +27,8 @@ Window = tuple[float, float, float, float]
 
 _SPANS = [(low, 1 - high) for low, high in product(np.linspace(0, 2 * MARGIN, 7), repeat=2)]
 _MIDDLE = len(_SPANS) ** 2 // 2
+_COARSE = np.arange(len(_SPANS) ** 2).reshape(7, 7, 7, 7)[::2, ::2, ::2, ::2].ravel()
+"""The windows with each edge at every second position."""
 
 
 def _cosines(low: float, high: float) -> NDArray[np.float32]:
@@ -121,9 +124,12 @@ class Likenesses:
     def resembling(self, windows: NDArray[np.float32]) -> list[Resemblance]:
         """The closest first."""
         codes, found = np.unique(_codes(windows)), []
+        coarse = windows[_COARSE]
         for run in self._runs:
             owners = run.holding(codes)
-            products = run.middles[owners].astype(np.float32) @ windows.T
+            middles = run.middles[owners].astype(np.float32)
+            likely = (middles @ coarse.T).max(axis=1) >= 127 * _MIN_COARSE_CORRELATION
+            owners, products = owners[likely], middles[likely] @ windows.T
             for place in np.flatnonzero(products.max(axis=1) >= 127 * _MIN_CORRELATION):
                 best = int(products[place].argmax())
                 (top, bottom), (left, right) = (_SPANS[n] for n in divmod(best, len(_SPANS)))
