@@ -93,7 +93,7 @@ def disk(options: Namespace) -> None:
     ids = [hit["id"] for hit in bench.report("search", "copies:all", "--limit", "1000")["hits"]]
     print(f"KB a picture, of {len(ids)}: {sizes(bench.folder)}")
     captions = iter(synthetic.sentences(options))
-    for edits in (5, 10, 15):
+    for edits in (5, 10):
         with bench.serving() as client:
             for _ in range(5):
                 for image_id in ids:
