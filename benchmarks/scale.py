@@ -230,7 +230,7 @@ def commands(session: Session) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (queries, features, recall, busy, crowd, commands)}
+    parts = {part.__name__: part for part in (queries, crowd, features, recall, busy, commands)}
     parser = arguments(__doc__)
     parser.add_argument("--pictures", type=int, default=1_000_000)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)

@@ -1,5 +1,6 @@
 """What is rerun, and what is not, when services and their inputs change."""
 
+import multiprocessing
 from contextlib import closing
 
 import pytest
@@ -8,8 +9,10 @@ from benchmarks.rig.probes import install_plugins
 from picmesh.errors import BadInput
 from picmesh_gateway import curation
 from picmesh_gateway.catalog import records
+from picmesh_gateway.jobs import running
+from picmesh_gateway.transport import pool
 from tests import plugins
-from tests.support import InProcess, names, picture, put
+from tests.support import InProcess, names, picture, put, wait_for
 
 
 @pytest.fixture
@@ -81,3 +84,13 @@ def test_vectors_of_two_models_never_mix(with_services, dimensions):
         assert names(local.search(f"like:{ids[50]}")) == ["50.jpg", "52.jpg"]
         with pytest.raises(BadInput, match="no vector"):
             local.search(f"like:{ids[plugins.REFUSED]}")
+
+
+def test_an_idle_worker_ends_and_the_next_picture_starts_another(local, tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.2)
+    others = set(multiprocessing.active_children())
+    with running(local.library, ["combiner", "indexer"]):
+        for count in (1, 2):
+            local.scan(put(tmp_path / "in" / f"{count}.jpg", count).parent)
+            wait_for(lambda count=count: local.status().images == count, "the picture")
+            wait_for(lambda: set(multiprocessing.active_children()) <= others, "the workers to end")

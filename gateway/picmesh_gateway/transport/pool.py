@@ -18,6 +18,7 @@ from picmesh_gateway.transport.worker import Worker
 
 TASKS_PER_WORKER = 16
 PROBE_SECONDS = 30
+IDLE_SECONDS = 60  # after which a worker ends, and gives back the memory of its models
 
 
 class Pool:
@@ -110,7 +111,10 @@ class Pool:
         self._changed.wait_for(lambda: all(map(is_told, names)), PROBE_SECONDS)
 
     def _drive(self, worker: Worker) -> None:
-        while task := self._take():
+        while not self._closed:
+            if (task := self._take()) is None:
+                worker.rest()
+                continue
             try:
                 worker.load(task.service, lambda line: self._note(task.service, detail=line))
                 self._loaded(task.service)
@@ -125,15 +129,19 @@ class Pool:
                 self._give_up(task.service, str(error))
 
     def _take(self) -> Task | None:
-        """The oldest task that can start. While one worker fetches a model, the others go on."""
+        """The oldest task that can start. While one worker fetches a model, the others go on.
+
+        None if there has been none for a long while.
+        """
+        until = time.monotonic() + IDLE_SECONDS
         with self._changed:
-            while not self._closed:
+            while not self._closed and time.monotonic() < until:
                 for position, task in enumerate(self._waiting):
                     if self._services[task.service].state != State.LOADING:
                         if task.service not in self._proven and self._services[task.service].active:
                             self._note(task.service, State.LOADING)
                         return self._waiting.pop(position)
-                self._changed.wait()
+                self._changed.wait(until - time.monotonic())
             return None
 
     def _loaded(self, name: str) -> None:

@@ -73,6 +73,11 @@ class Worker:
                 break
         return result
 
+    def rest(self) -> None:
+        """End the process until it is next needed."""
+        if self._child and not self._closed:
+            self._stop()
+
     def close(self) -> None:
         with self._lifecycle:
             self._closed = True
